@@ -17,6 +17,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
     pub fn new(subject: impl Display, cause: impl Display, help: impl Display) -> Self {
-        Self { subject: subject.to_string(), cause: cause.to_string(), help: help.to_string() }
+        Self {
+            subject: subject.to_string(),
+            cause: cause.to_string(),
+            help: help.to_string(),
+        }
     }
 }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::files;
-use crate::model::{Account, AttributePath, Context, Live, Observation, Related, Resource, Sighting, Value};
+use crate::model::{
+    Account, AttributePath, Context, Live, Observation, Related, Resource, Sighting, Value,
+};
 use crate::predict::Subject;
 use crate::secrets::{MASK, Secrets};
 
@@ -61,15 +63,23 @@ impl Snapshot {
     ) -> Self {
         Self {
             format_version: FORMAT_VERSION,
-            recorded_at: jiff::Timestamp::from_second(jiff::Timestamp::now().as_second()).unwrap_or_default(),
+            recorded_at: jiff::Timestamp::from_second(jiff::Timestamp::now().as_second())
+                .unwrap_or_default(),
             accounts: accounts.to_vec(),
-            resources: subjects.filter_map(|subject| Entry::of(subject, secrets)).collect(),
+            resources: subjects
+                .filter_map(|subject| Entry::of(subject, secrets))
+                .collect(),
         }
     }
 
     pub fn load(path: &Path) -> Result<Self> {
         let help = "make one with `tfaudit check --record FILE`";
-        files::parse_versioned(&files::display(path), &files::read(path)?, ("snapshot", FORMAT_VERSION), help)
+        files::parse_versioned(
+            &files::display(path),
+            &files::read(path)?,
+            ("snapshot", FORMAT_VERSION),
+            help,
+        )
     }
 
     pub fn to_json(&self) -> String {
@@ -78,11 +88,18 @@ impl Snapshot {
 
     /// Looks up what was seen of a resource. Another object at the same address is not the one that was seen.
     pub fn reader(&self) -> impl Fn(&Resource) -> Option<Sighting> {
-        let entries: HashMap<_, _> =
-            self.resources.iter().map(|it| ((it.address.clone(), it.id.clone()), it)).collect();
+        let entries: HashMap<_, _> = self
+            .resources
+            .iter()
+            .map(|it| ((it.address.clone(), it.id.clone()), it))
+            .collect();
         move |resource| {
             let entry = |id| entries.get(&(resource.address.to_string(), id));
-            Some(entry(Some(resource.id().to_owned())).or_else(|| entry(None))?.sighting())
+            Some(
+                entry(Some(resource.id().to_owned()))
+                    .or_else(|| entry(None))?
+                    .sighting(),
+            )
         }
     }
 }
@@ -91,14 +108,18 @@ impl Entry {
     fn of(subject: &Subject<'_>, secrets: &Secrets<'_>) -> Option<Self> {
         let (status, reason, attributes) = match subject.live {
             Live::Offline | Live::Unsupported => return None,
-            Live::Unreadable(reason) => (Status::Unreadable, Some(secrets.scrub(reason)), Value::Null),
+            Live::Unreadable(reason) => {
+                (Status::Unreadable, Some(secrets.scrub(reason)), Value::Null)
+            }
             Live::Missing => (Status::Missing, None, Value::Null),
             Live::Found(live) => (Status::Found, None, without_secrets(subject, live, secrets)),
         };
         let id = &subject.stored()["id"];
         let is_public = |text: &str| secrets.scrub(text) == text;
         let mut related = subject.related.clone();
-        related.aliases.retain(|alias| is_public(&alias.id) && is_public(&alias.name));
+        related
+            .aliases
+            .retain(|alias| is_public(&alias.id) && is_public(&alias.name));
         related.leads.retain(|lead| is_public(&lead.name));
         let mut context = subject.context.clone();
         context.own_prefix.take_if(|prefix| !is_public(prefix));
@@ -120,16 +141,32 @@ impl Entry {
             Status::Missing => Live::Missing,
             Status::Unreadable => Live::Unreadable(self.reason.clone().unwrap_or_default()),
         };
-        Sighting { observation: Observation { live, related: self.related.clone() }, context: self.context.clone() }
+        Sighting {
+            observation: Observation {
+                live,
+                related: self.related.clone(),
+            },
+            context: self.context.clone(),
+        }
     }
 }
 
 fn without_secrets(subject: &Subject<'_>, live: &Value, secrets: &Secrets<'_>) -> Value {
     let attribute = |(name, value): (&str, &Value)| {
-        let drift = || subject.drift.iter().filter(move |difference| difference.attribute() == name);
-        let changed: HashSet<_> = drift().filter(|it| it.is_real()).flat_map(|it| leaves(&it.right)).collect();
+        let drift = || {
+            subject
+                .drift
+                .iter()
+                .filter(move |difference| difference.attribute() == name)
+        };
+        let changed: HashSet<_> = drift()
+            .filter(|it| it.is_real())
+            .flat_map(|it| leaves(&it.right))
+            .collect();
         let lost_an_entry = drift().any(|it| it.is_real() && it.right.is_empty());
-        let api_masks: HashSet<_> = drift().filter_map(|difference| difference.facts.masked).collect();
+        let api_masks: HashSet<_> = drift()
+            .filter_map(|difference| difference.facts.masked)
+            .collect();
         let stand_in = |secret: &Value| match leaves(secret) {
             parts if parts.iter().all(|part| api_masks.contains(part.text())) => secret.clone(),
             parts if parts.iter().any(|part| changed.contains(part)) => MASK.into(),
@@ -142,7 +179,11 @@ fn without_secrets(subject: &Subject<'_>, live: &Value, secrets: &Secrets<'_>) -
 }
 
 fn leaves(value: &Value) -> Vec<&Value> {
-    if value.scalar().is_some() { vec![value] } else { value.children().flat_map(leaves).collect() }
+    if value.scalar().is_some() {
+        vec![value]
+    } else {
+        value.children().flat_map(leaves).collect()
+    }
 }
 
 fn restored(value: &Value) -> Value {

@@ -71,15 +71,35 @@ impl Estate {
         let counter = Arc::clone(&requests);
         let respond = move |request: &Request| {
             counter.fetch_add(1, Ordering::Relaxed);
-            let page = request.url.query_pairs().find(|(name, _)| name == "page").map(|(_, page)| page.into_owned());
+            let page = request
+                .url
+                .query_pairs()
+                .find(|(name, _)| name == "page")
+                .map(|(_, page)| page.into_owned());
             let answer = answers.get(&(request.url.path().to_owned(), page));
-            let found = |body: &String| ResponseTemplate::new(200).set_body_raw(body.clone(), "application/json");
-            answer.map_or(ResponseTemplate::new(404), found).set_delay(LATENCY)
+            let found = |body: &String| {
+                ResponseTemplate::new(200).set_body_raw(body.clone(), "application/json")
+            };
+            answer
+                .map_or(ResponseTemplate::new(404), found)
+                .set_delay(LATENCY)
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .expect("a runtime");
         let server = runtime.block_on(MockServer::builder().disable_request_recording().start());
-        runtime.block_on(Mock::given(matchers::any()).respond_with(respond).mount(&server));
-        Self { folder, server, requests, _runtime: runtime }
+        runtime.block_on(
+            Mock::given(matchers::any())
+                .respond_with(respond)
+                .mount(&server),
+        );
+        Self {
+            folder,
+            server,
+            requests,
+            _runtime: runtime,
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -104,8 +124,12 @@ impl Estate {
     /// Where `terraform init -plugin-dir=plugins` looks for the provider.
     pub fn plugin_path(&self) -> PathBuf {
         let system = std::env::consts::OS.replace("macos", "darwin");
-        let machine = std::env::consts::ARCH.replace("x86_64", "amd64").replace("aarch64", "arm64");
-        let folder = self.folder().join(format!("plugins/{PROVIDER}/{VERSION}/{system}_{machine}"));
+        let machine = std::env::consts::ARCH
+            .replace("x86_64", "amd64")
+            .replace("aarch64", "arm64");
+        let folder = self
+            .folder()
+            .join(format!("plugins/{PROVIDER}/{VERSION}/{system}_{machine}"));
         fs::create_dir_all(&folder).expect("room for the provider");
         folder.join("terraform-provider-digitalocean")
     }
@@ -116,10 +140,24 @@ fn write_files(folder: &Path, objects: &[Object]) {
         "terraform {{\n  required_providers {{\n    digitalocean = {{ source = {PROVIDER:?}, version = {VERSION:?} }}\n  }}\n}}\n"
     );
     let mut resources = Vec::new();
-    for Object { type_name, arguments, live, .. } in objects {
+    for Object {
+        type_name,
+        arguments,
+        live,
+        ..
+    } in objects
+    {
         let name = format!("r{}", live["id"]);
-        let lines = arguments.as_object().into_iter().flatten().map(|(name, value)| format!("  {name} = {value}\n"));
-        _ = write!(configuration, "\nresource {type_name:?} {name:?} {{\n{}}}\n", lines.collect::<String>());
+        let lines = arguments
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| format!("  {name} = {value}\n"));
+        _ = write!(
+            configuration,
+            "\nresource {type_name:?} {name:?} {{\n{}}}\n",
+            lines.collect::<String>()
+        );
         let mut attributes = arguments.clone();
         attributes["id"] = live["id"].to_string().into();
         resources.push(json!({
@@ -127,8 +165,7 @@ fn write_files(folder: &Path, objects: &[Object]) {
             "instances": [{"schema_version": u8::from(*type_name == "digitalocean_droplet"), "attributes": attributes}],
         }));
     }
-    let state =
-        json!({"version": 4, "terraform_version": "1.0.0", "serial": 1, "lineage": "bench", "resources": resources});
+    let state = json!({"version": 4, "terraform_version": "1.0.0", "serial": 1, "lineage": "bench", "resources": resources});
     fs::write(folder.join("terraform.tfstate"), format!("{state:#}")).expect("room for the state");
     fs::write(folder.join("main.tf"), configuration).expect("room for the configuration");
 }
@@ -137,14 +174,29 @@ fn write_files(folder: &Path, objects: &[Object]) {
 fn answers(objects: &[Object]) -> HashMap<(String, Option<String>), String> {
     let mut answers = HashMap::new();
     let mut collections: HashMap<_, Vec<&Value>> = HashMap::new();
-    for Object { collection, keys: [plural, singular], live, .. } in objects {
-        answers.insert((format!("{collection}/{}", live["id"]), None), json!({*singular: live}).to_string());
-        collections.entry((collection, plural)).or_default().push(live);
+    for Object {
+        collection,
+        keys: [plural, singular],
+        live,
+        ..
+    } in objects
+    {
+        answers.insert(
+            (format!("{collection}/{}", live["id"]), None),
+            json!({*singular: live}).to_string(),
+        );
+        collections
+            .entry((collection, plural))
+            .or_default()
+            .push(live);
     }
     for ((collection, plural), all) in collections {
         for (index, page) in all.chunks(PAGE).enumerate() {
             let body = json!({*plural: page, "meta": {"total": all.len()}});
-            answers.insert((collection.to_string(), Some((index + 1).to_string())), body.to_string());
+            answers.insert(
+                (collection.to_string(), Some((index + 1).to_string())),
+                body.to_string(),
+            );
         }
     }
     answers

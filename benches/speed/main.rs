@@ -31,9 +31,22 @@ fn run_all() {
     println!("| Run | Seconds | Requests | MiB |\n|---|--:|--:|--:|");
     for (managed, in_account) in [(1_000, 1_000), (10_000, 10_000), (3, 10_000)] {
         let estate = Estate::start(managed, in_account);
-        let cost = cost(estate.folder(), &estate.environment(), &[TFAUDIT, "check"], RUNS);
-        assert!(cost.output.contains(&format!("no findings; {managed} resources checked")), "{}", cost.output);
-        cost.print(&format!("{managed} resources in an account of {in_account}"), estate.take_requests() / RUNS);
+        let cost = cost(
+            estate.folder(),
+            &estate.environment(),
+            &[TFAUDIT, "check"],
+            RUNS,
+        );
+        assert!(
+            cost.output
+                .contains(&format!("no findings; {managed} resources checked")),
+            "{}",
+            cost.output
+        );
+        cost.print(
+            &format!("{managed} resources in an account of {in_account}"),
+            estate.take_requests() / RUNS,
+        );
         if managed == 1_000 {
             beside_terraform(&estate, managed);
         }
@@ -41,20 +54,50 @@ fn run_all() {
     for (name, plan, verdict) in plans::all() {
         let folder = TempDir::new().expect("a scratch folder");
         fs::write(folder.path().join("plan.json"), plan).expect("room for the plan");
-        let cost = cost(folder.path(), &[], &[TFAUDIT, "check", "plan.json", "--offline"], RUNS);
-        assert!(cost.output.contains(verdict), "{name}: {:?}", cost.output.lines().last());
+        let cost = cost(
+            folder.path(),
+            &[],
+            &[TFAUDIT, "check", "plan.json", "--offline"],
+            RUNS,
+        );
+        assert!(
+            cost.output.contains(verdict),
+            "{name}: {:?}",
+            cost.output.lines().last()
+        );
         cost.print(name, 0);
     }
 }
 
 fn beside_terraform(estate: &Estate, resources: usize) {
-    let (Ok(terraform), Ok(provider)) = (env::var("BENCH_TERRAFORM"), env::var("BENCH_PROVIDER")) else { return };
+    let (Ok(terraform), Ok(provider)) = (env::var("BENCH_TERRAFORM"), env::var("BENCH_PROVIDER"))
+    else {
+        return;
+    };
     let environment = estate.environment();
     fs::copy(provider, estate.plugin_path()).expect("BENCH_PROVIDER names the provider's binary");
-    cost(estate.folder(), &environment, &[&terraform, "init", "-plugin-dir=plugins"], 1);
-    let cost = cost(estate.folder(), &environment, &[&terraform, "plan", "-refresh-only", "-no-color"], 3);
-    assert_eq!(cost.output.matches("Refreshing state").count(), resources, "{}", cost.output);
-    cost.print("`terraform plan -refresh-only`, the same", estate.take_requests() / 3);
+    cost(
+        estate.folder(),
+        &environment,
+        &[&terraform, "init", "-plugin-dir=plugins"],
+        1,
+    );
+    let cost = cost(
+        estate.folder(),
+        &environment,
+        &[&terraform, "plan", "-refresh-only", "-no-color"],
+        3,
+    );
+    assert_eq!(
+        cost.output.matches("Refreshing state").count(),
+        resources,
+        "{}",
+        cost.output
+    );
+    cost.print(
+        "`terraform plan -refresh-only`, the same",
+        estate.take_requests() / 3,
+    );
 }
 
 struct Cost {
@@ -65,7 +108,11 @@ struct Cost {
 
 impl Cost {
     fn print(&self, name: &str, requests: usize) {
-        println!("| {name} | {:.3} | {requests} | {:.0} |", self.seconds, self.bytes / f64::from(1 << 20));
+        println!(
+            "| {name} | {:.3} | {requests} | {:.0} |",
+            self.seconds,
+            self.bytes / f64::from(1 << 20)
+        );
     }
 }
 
@@ -73,10 +120,19 @@ impl Cost {
 fn cost(folder: &Path, environment: &[(&str, String)], command: &[&str], runs: usize) -> Cost {
     let run = |_| {
         let mut meter = Command::new(env::current_exe().expect("this program has a path"));
-        meter.arg(MEASURE).args(command).current_dir(folder).env_clear().envs(environment.iter().cloned());
+        meter
+            .arg(MEASURE)
+            .args(command)
+            .current_dir(folder)
+            .env_clear()
+            .envs(environment.iter().cloned());
         let reading = meter.output().expect("this program starts");
         let (seconds, bytes) = serde_json::from_slice(&reading.stdout).expect("the command starts");
-        Cost { seconds, bytes, output: fs::read_to_string(folder.join("output")).expect("its output is text") }
+        Cost {
+            seconds,
+            bytes,
+            output: fs::read_to_string(folder.join("output")).expect("its output is text"),
+        }
     };
     let mut costs: Vec<_> = (0..runs).map(run).collect();
     costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
@@ -87,7 +143,14 @@ fn measure(command: &[String]) {
     let output = File::create("output").expect("room for the output");
     let errors = output.try_clone().expect("a second handle");
     let start = Instant::now();
-    let child = Command::new(&command[0]).args(&command[1..]).stdout(output).stderr(errors).spawn();
-    let usage = child.and_then(Wait4::wait4).expect("the command runs").rusage;
+    let child = Command::new(&command[0])
+        .args(&command[1..])
+        .stdout(output)
+        .stderr(errors)
+        .spawn();
+    let usage = child
+        .and_then(Wait4::wait4)
+        .expect("the command runs")
+        .rusage;
     println!("[{}, {}]", start.elapsed().as_secs_f64(), usage.maxrss);
 }

@@ -20,22 +20,41 @@ pub fn resources(estate: &Estate<'_>, targets: &Targets, secrets: &Secrets<'_>) 
         },
         planned: subject.change.is_some(),
     };
-    estate.subjects[..estate.stack.listed].iter().filter(|it| targets.cover(it.address())).map(coverage).collect()
+    estate.subjects[..estate.stack.listed]
+        .iter()
+        .filter(|it| targets.cover(it.address()))
+        .map(coverage)
+        .collect()
 }
 
 pub fn is_unexamined(estate: &Estate<'_>, resources: &[Coverage]) -> bool {
-    let is_configured = |subject: &Subject<'_>| subject.audited && subject.next.basis == Basis::Configuration;
+    let is_configured =
+        |subject: &Subject<'_>| subject.audited && subject.next.basis == Basis::Configuration;
     !resources.is_empty()
-        && estate.stack.plan.as_ref().is_none_or(|plan| plan.changes.is_empty())
-        && !resources.iter().any(|resource| resource.status == Status::Checked)
+        && estate
+            .stack
+            .plan
+            .as_ref()
+            .is_none_or(|plan| plan.changes.is_empty())
+        && !resources
+            .iter()
+            .any(|resource| resource.status == Status::Checked)
         && !estate.subjects.iter().any(is_configured)
 }
 
 pub fn remarks(estate: &Estate<'_>, targets: &Targets) -> Vec<Remark> {
     let stack = estate.stack;
-    let subjects = || estate.subjects.iter().filter(|subject| targets.cover(subject.address()));
+    let subjects = || {
+        estate
+            .subjects
+            .iter()
+            .filter(|subject| targets.cover(subject.address()))
+    };
     let mut remarks = stack.remarks.clone();
-    if stack.configuration.is_none() && stack.plan.is_none() && subjects().any(|subject| subject.audited) {
+    if stack.configuration.is_none()
+        && stack.plan.is_none()
+        && subjects().any(|subject| subject.audited)
+    {
         remarks.push(Remark::note(format!(
             "without a configuration or a plan, most false diffs in {} cannot be judged; give --config-dir or --plan",
             place(&stack.source.name)
@@ -49,9 +68,13 @@ pub fn remarks(estate: &Estate<'_>, targets: &Targets) -> Vec<Remark> {
             some_of(unknown.iter(), 3)
         )));
     }
-    let duplicated = subjects().filter(|subject| subject.found().is_some() && subject.is_lost_to_plan());
+    let duplicated =
+        subjects().filter(|subject| subject.found().is_some() && subject.is_lost_to_plan());
     remarks.extend(duplicated.map(|subject| {
-        Remark::warning(format!("the plan takes {} for gone, but the API still has it", subject.address()))
+        Remark::warning(format!(
+            "the plan takes {} for gone, but the API still has it",
+            subject.address()
+        ))
     }));
     remarks
 }
@@ -59,8 +82,18 @@ pub fn remarks(estate: &Estate<'_>, targets: &Targets) -> Vec<Remark> {
 fn unevaluated(subject: &Subject<'_>) -> Vec<String> {
     let is_beyond_us = |name: &&str| {
         subject.next.basis == Basis::Configuration
-            && subject.argument(name).is_some_and(|argument| argument.value.has_unknown() && !argument.deferred)
-            && subject.next.pending_in(name).any(|difference| difference.nature == Nature::Unknown)
+            && subject
+                .argument(name)
+                .is_some_and(|argument| argument.value.has_unknown() && !argument.deferred)
+            && subject
+                .next
+                .pending_in(name)
+                .any(|difference| difference.nature == Nature::Unknown)
     };
-    subject.next.attributes().filter(is_beyond_us).map(|name| format!("{}.{name}", subject.address())).collect()
+    subject
+        .next
+        .attributes()
+        .filter(is_beyond_us)
+        .map(|name| format!("{}.{name}", subject.address()))
+        .collect()
 }

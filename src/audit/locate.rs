@@ -25,16 +25,27 @@ struct Lines(String, Vec<usize>);
 
 impl<'s, 'a> Locator<'s, 'a> {
     pub fn new(estate: &'s Estate<'a>, secrets: &'s Secrets<'s>) -> Self {
-        Self { estate, secrets, files: RefCell::default() }
+        Self {
+            estate,
+            secrets,
+            files: RefCell::default(),
+        }
     }
 
     pub fn complete(&self, position: usize, finding: Finding) -> Finding {
         let subject = &self.estate.subjects[position];
         let path = finding.written_path();
-        let span = self.estate.stack.configuration.as_ref().and_then(|it| it.locate(subject.address(), path));
+        let span = self
+            .estate
+            .stack
+            .configuration
+            .as_ref()
+            .and_then(|it| it.locate(subject.address(), path));
         let is_secret = path.is_some_and(|path| {
             let name = path.root();
-            subject.argument(name).is_some_and(|it| self.secrets.mask(subject, &name.into(), &it.value) != it.value)
+            subject
+                .argument(name)
+                .is_some_and(|it| self.secrets.mask(subject, &name.into(), &it.value) != it.value)
         });
         Finding {
             location: span.map(|span| self.location(&span, Some(subject).filter(|_| !is_secret))),
@@ -46,34 +57,66 @@ impl<'s, 'a> Locator<'s, 'a> {
     /// What kept parts of the configuration from being used.
     pub fn problems(&self) -> impl Iterator<Item = Remark> {
         let stack = self.estate.stack;
-        let parsing = stack.configuration.iter().flat_map(|configuration| configuration.problems());
-        parsing.chain(stack.variables.problems()).chain(&self.estate.problems).map(|problem| Remark {
-            location: Some(self.location(&problem.span, None)),
-            ..Remark::warning(&problem.message)
-        })
+        let parsing = stack
+            .configuration
+            .iter()
+            .flat_map(|configuration| configuration.problems());
+        parsing
+            .chain(stack.variables.problems())
+            .chain(&self.estate.problems)
+            .map(|problem| Remark {
+                location: Some(self.location(&problem.span, None)),
+                ..Remark::warning(&problem.message)
+            })
     }
 
     /// Only a line of a known resource can be judged free of secrets, and so be shown.
     fn location(&self, Span { file, range }: &Span, subject: Option<&Subject<'_>>) -> Location {
-        let parsed = self.estate.stack.configuration.as_ref().and_then(|configuration| configuration.text(file));
-        let unparsed = (parsed.is_none() && range.start > 0).then(|| files::read(file).unwrap_or_default());
+        let parsed = self
+            .estate
+            .stack
+            .configuration
+            .as_ref()
+            .and_then(|configuration| configuration.text(file));
+        let unparsed =
+            (parsed.is_none() && range.start > 0).then(|| files::read(file).unwrap_or_default());
         let text = parsed.or(unparsed.as_deref()).unwrap_or_default();
         let mut files = self.files.borrow_mut();
         let Lines(name, starts) = files.entry(file.clone()).or_insert_with(|| {
-            Lines(files::display(file), [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect())
+            Lines(
+                files::display(file),
+                [0].into_iter()
+                    .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+                    .collect(),
+            )
         });
         let offset = text.floor_char_boundary(range.start);
         let line = starts.partition_point(|&start| start <= offset);
-        let (start, end) = (starts[line - 1], starts.get(line).copied().unwrap_or(text.len()));
+        let (start, end) = (
+            starts[line - 1],
+            starts.get(line).copied().unwrap_or(text.len()),
+        );
         let whole = text.get(start..end).unwrap_or_default().trim_end();
-        let excerpt =
-            subject.filter(|subject| whole.len() < 4096 && !self.secrets.is_in_line(subject, whole)).map(|_| {
+        let excerpt = subject
+            .filter(|subject| whole.len() < 4096 && !self.secrets.is_in_line(subject, whole))
+            .map(|_| {
                 let at = (offset - start).min(whole.len());
                 let from = whole.floor_char_boundary(at.saturating_sub(MOST_BEFORE));
                 let text = whole[from..whole.floor_char_boundary(at + MOST_AFTER)].to_owned();
-                Excerpt { mark: at - from..(at - from + range.len()).min(text.len()), text }
+                Excerpt {
+                    mark: at - from..(at - from + range.len()).min(text.len()),
+                    text,
+                }
             });
-        let column = text.get(start..offset).map_or(0, |before| before.chars().count()) + 1;
-        Location { file: name.clone(), line, column, excerpt }
+        let column = text
+            .get(start..offset)
+            .map_or(0, |before| before.chars().count())
+            + 1;
+        Location {
+            file: name.clone(),
+            line,
+            column,
+            excerpt,
+        }
     }
 }

@@ -57,30 +57,61 @@ impl Audit {
         let targets = Targets::checked(&options.targets, &stacks)?;
         let house_rules = house_rules(&stacks, options)?;
         let seen = observe::observe(&stacks, &house_rules, &targets, options)?;
-        Ok(Self { stacks, house_rules, seen, targets })
+        Ok(Self {
+            stacks,
+            house_rules,
+            seen,
+            targets,
+        })
     }
 
     pub fn estates(&self) -> Vec<Estate<'_>> {
-        let stacks = self.stacks.iter().zip(&self.house_rules).zip(&self.seen.sightings);
-        stacks.map(|((stack, rules), sightings)| Estate::predict(stack, &rules.catalog, sightings)).collect()
+        let stacks = self
+            .stacks
+            .iter()
+            .zip(&self.house_rules)
+            .zip(&self.seen.sightings);
+        stacks
+            .map(|((stack, rules), sightings)| Estate::predict(stack, &rules.catalog, sightings))
+            .collect()
     }
 
     /// The findings, worst first, without those that the settings ignore.
     pub fn report(&self, estates: &[Estate<'_>], secrets: &Secrets<'_>) -> Report {
-        let Seen { accounts, snapshot, remarks, requests, .. } = &self.seen;
-        let mut report =
-            Report { accounts: accounts.clone(), snapshot: snapshot.clone(), requests: *requests, ..Report::default() };
+        let Seen {
+            accounts,
+            snapshot,
+            remarks,
+            requests,
+            ..
+        } = &self.seen;
+        let mut report = Report {
+            accounts: accounts.clone(),
+            snapshot: snapshot.clone(),
+            requests: *requests,
+            ..Report::default()
+        };
         for estate in estates {
             let locator = Locator::new(estate, secrets);
-            let judged = rules::judge(estate, secrets).into_iter().filter(|(_, it)| self.targets.cover(&it.address));
-            let findings: Vec<_> = judged.map(|(position, finding)| locator.complete(position, finding)).collect();
+            let judged = rules::judge(estate, secrets)
+                .into_iter()
+                .filter(|(_, it)| self.targets.cover(&it.address));
+            let findings: Vec<_> = judged
+                .map(|(position, finding)| locator.complete(position, finding))
+                .collect();
             let resources = coverage::resources(estate, &self.targets, secrets);
             report.sources.push(Source {
-                plan_size: rules::plan_size(estate, &findings, |address| self.targets.cover(address)),
+                plan_size: rules::plan_size(estate, &findings, |address| {
+                    self.targets.cover(address)
+                }),
                 unexamined: coverage::is_unexamined(estate, &resources),
                 ..estate.stack.source.clone()
             });
-            report.remarks.extend(locator.problems().chain(coverage::remarks(estate, &self.targets)));
+            report.remarks.extend(
+                locator
+                    .problems()
+                    .chain(coverage::remarks(estate, &self.targets)),
+            );
             report.findings.extend(findings);
             report.resources.extend(resources);
         }
@@ -92,33 +123,75 @@ impl Audit {
 
     fn ignore(&self, report: &mut Report) {
         let narrowed = !self.targets.0.is_empty() || report.incomplete().is_some();
-        let today = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
+        let today = jiff::tz::Offset::UTC
+            .to_datetime(jiff::Timestamp::now())
+            .date();
         let mut files: indexmap::IndexMap<_, (&Settings, Vec<&str>)> = indexmap::IndexMap::new();
         for (stack, rules) in self.stacks.iter().zip(&self.house_rules) {
-            files.entry(&rules.settings.path).or_insert((&rules.settings, Vec::new())).1.push(&stack.source.name);
+            files
+                .entry(&rules.settings.path)
+                .or_insert((&rules.settings, Vec::new()))
+                .1
+                .push(&stack.source.name);
         }
-        files.values().for_each(|(settings, sources)| policy::ignore(report, settings, sources, today, narrowed));
+        files.values().for_each(|(settings, sources)| {
+            policy::ignore(report, settings, sources, today, narrowed)
+        });
     }
 }
 
 fn rank(finding: &Finding) -> impl Ord {
-    let Finding { severity, effect, source, address, rule, attribute, .. } = finding;
-    (Reverse((severity, effect)), source, address, rule, attribute)
+    let Finding {
+        severity,
+        effect,
+        source,
+        address,
+        rule,
+        attribute,
+        ..
+    } = finding;
+    (
+        Reverse((severity, effect)),
+        source,
+        address,
+        rule,
+        attribute,
+    )
 }
 
 /// Stacks under one settings file share it, and its catalogue.
 fn house_rules(stacks: &[Stack], options: &Options) -> Result<Vec<Rc<HouseRules>>> {
-    let planned = stacks.iter().flat_map(|stack| &stack.plan).flat_map(|plan| plan.changes.keys());
-    let stored = stacks.iter().flat_map(|stack| stack.resources.iter().chain(&stack.data)).map(|it| &it.address);
-    let types: BTreeSet<_> = stored.chain(planned).map(|address| address.type_name.as_str()).collect();
+    let planned = stacks
+        .iter()
+        .flat_map(|stack| &stack.plan)
+        .flat_map(|plan| plan.changes.keys());
+    let stored = stacks
+        .iter()
+        .flat_map(|stack| stack.resources.iter().chain(&stack.data))
+        .map(|it| &it.address);
+    let types: BTreeSet<_> = stored
+        .chain(planned)
+        .map(|address| address.type_name.as_str())
+        .collect();
     let mut loaded: HashMap<Option<PathBuf>, Rc<HouseRules>> = HashMap::new();
     let load = |stack: &Stack| {
-        let nearest = || [&stack.workplace, &stack.folder].into_iter().find_map(|it| Settings::find(&it.path));
+        let nearest = || {
+            [&stack.workplace, &stack.folder]
+                .into_iter()
+                .find_map(|it| Settings::find(&it.path))
+        };
         let path = options.settings.clone().or_else(nearest);
         if !loaded.contains_key(&path) {
-            let settings = path.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
+            let settings = path
+                .as_deref()
+                .map(Settings::load)
+                .transpose()?
+                .unwrap_or_default();
             let mut catalog = Catalog::for_types(&types)?;
-            settings.catalogs.iter().try_for_each(|file| catalog.add_file(file))?;
+            settings
+                .catalogs
+                .iter()
+                .try_for_each(|file| catalog.add_file(file))?;
             loaded.insert(path.clone(), Rc::new(HouseRules { settings, catalog }));
         }
         Ok(Rc::clone(&loaded[&path]))
@@ -134,9 +207,17 @@ impl Targets {
     fn checked(patterns: &[Pattern], stacks: &[Stack]) -> Result<Self> {
         let matches = |pattern: &Pattern, stack: &Stack| {
             let planned = stack.plan.iter().flat_map(|plan| plan.changes.keys());
-            stack.resources.iter().map(|it| &it.address).chain(planned).any(|it| pattern.covers(&it.to_string()))
+            stack
+                .resources
+                .iter()
+                .map(|it| &it.address)
+                .chain(planned)
+                .any(|it| pattern.covers(&it.to_string()))
         };
-        match patterns.iter().find(|pattern| !stacks.iter().any(|stack| matches(pattern, stack))) {
+        match patterns
+            .iter()
+            .find(|pattern| !stacks.iter().any(|stack| matches(pattern, stack)))
+        {
             Some(idle) => Err(Error::new(
                 format_args!("--target {idle}"),
                 "matches no resource",

@@ -52,7 +52,10 @@ pub struct AttributeEntry {
     #[serde(default)]
     pub unless: Conditions,
     pub versions: Option<VersionReq>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "it is for whoever reads the catalogue"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "it is for whoever reads the catalogue")
+    )]
     pub source: Option<String>,
 
     pub order: Option<Order>,
@@ -104,19 +107,27 @@ pub struct ReferenceEntry {
     pub creation_only: bool,
     pub by_id: Option<String>,
     pub by_id_versions: Option<VersionReq>,
-    #[cfg_attr(not(test), expect(dead_code, reason = "it is for whoever reads the catalogue"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "it is for whoever reads the catalogue")
+    )]
     pub source: Option<String>,
 }
 
 impl AttributeEntry {
     pub(super) fn mistake(&self) -> Option<&'static str> {
-        (self.path.0.is_empty() == self.name.0.is_empty()).then_some("an attribute entry needs either `path` or `name`")
+        (self.path.0.is_empty() == self.name.0.is_empty())
+            .then_some("an attribute entry needs either `path` or `name`")
     }
 }
 
 impl ReferenceEntry {
     pub(super) fn mistake(&self) -> Option<&'static str> {
-        if self.by_name.as_ref().is_some_and(|path| !self.matches.contains_key(path)) {
+        if self
+            .by_name
+            .as_ref()
+            .is_some_and(|path| !self.matches.contains_key(path))
+        {
             Some("`by_name` must be one of the paths in `match`")
         } else if self.dies != Some(false) && self.matches.is_empty() == self.below.is_none() {
             Some("a reference entry needs either `match` or `below`")
@@ -223,8 +234,14 @@ impl<T> Default for OneOrMore<T> {
 impl<'de, T: for<'a> From<&'a str>> Deserialize<'de> for OneOrMore<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        let texts: Option<_> = value.members().iter().map(|item| item.scalar().map(T::from)).collect();
-        texts.map(Self).ok_or_else(|| serde::de::Error::custom("expected a text or a list of texts"))
+        let texts: Option<_> = value
+            .members()
+            .iter()
+            .map(|item| item.scalar().map(T::from))
+            .collect();
+        texts
+            .map(Self)
+            .ok_or_else(|| serde::de::Error::custom("expected a text or a list of texts"))
     }
 }
 
@@ -253,7 +270,9 @@ impl Conditions {
         self.0.iter().all(|(name, patterns)| {
             let field = block.get(name).unwrap_or(&resource[name.as_str()]);
             let texts = [field].into_iter().chain(field.items()).map(Value::text);
-            texts.filter(|text| !text.is_empty()).any(|text| patterns.matches(text))
+            texts
+                .filter(|text| !text.is_empty())
+                .any(|text| patterns.matches(text))
         })
     }
 }

@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub use entry::{
-    AttributeEntry, Drift, Grammar, Normaliser, Order, ProviderEntry, Read, ReferenceEntry, Stores, Update,
+    AttributeEntry, Drift, Grammar, Normaliser, Order, ProviderEntry, Read, ReferenceEntry, Stores,
+    Update,
 };
 use place::Applicable;
 pub use place::{Facts, Place, Surroundings};
@@ -67,23 +68,37 @@ impl Catalog {
         let name = files::display(path);
         match self.add(&name, &files::read(path)?)?.is_empty() {
             true => Ok(()),
-            false => {
-                Err(Error::new(name, "`[[provider]]` needs an API client, so it is for built-in files only", HELP))
-            }
+            false => Err(Error::new(
+                name,
+                "`[[provider]]` needs an API client, so it is for built-in files only",
+                HELP,
+            )),
         }
     }
 
     /// Adds a file's facts, and gives back its providers.
     pub fn add(&mut self, name: &str, text: &str) -> Result<Vec<ProviderEntry>> {
         let file: entry::File = files::parse_toml(name, text, HELP)?;
-        let in_attributes = file.attribute.iter().filter_map(|it| Some((it.span(), it.get_ref().mistake()?)));
-        let in_references = file.reference.iter().filter_map(|it| Some((it.span(), it.get_ref().mistake()?)));
+        let in_attributes = file
+            .attribute
+            .iter()
+            .filter_map(|it| Some((it.span(), it.get_ref().mistake()?)));
+        let in_references = file
+            .reference
+            .iter()
+            .filter_map(|it| Some((it.span(), it.get_ref().mistake()?)));
         if let Some((span, mistake)) = in_attributes.chain(in_references).next() {
             let (line, column) = files::line_and_column(text, span.start);
-            return Err(Error::new(format_args!("{name}:{line}:{column}"), mistake, HELP));
+            return Err(Error::new(
+                format_args!("{name}:{line}:{column}"),
+                mistake,
+                HELP,
+            ));
         }
-        self.attributes.extend(file.attribute.into_iter().map(Spanned::into_inner));
-        self.references.extend(file.reference.into_iter().map(Spanned::into_inner));
+        self.attributes
+            .extend(file.attribute.into_iter().map(Spanned::into_inner));
+        self.references
+            .extend(file.reference.into_iter().map(Spanned::into_inner));
         Ok(file.provider)
     }
 
@@ -93,42 +108,84 @@ impl Catalog {
 
     /// Whether a client reads this type live. The catalogue then knows its schema well enough to predict a plan.
     pub fn is_audited(&self, provider: &str, type_name: &str) -> bool {
-        let entries = self.providers.iter().filter(|entry| entry.name == provider.trim_end_matches("-beta"));
-        entries.flat_map(|entry| &entry.audited).any(|audited| audited == type_name)
+        let entries = self
+            .providers
+            .iter()
+            .filter(|entry| entry.name == provider.trim_end_matches("-beta"));
+        entries
+            .flat_map(|entry| &entry.audited)
+            .any(|audited| audited == type_name)
     }
 
     /// The place of a whole resource.
     pub fn schema(&self, type_name: &str, versions: &Versions) -> Place<'_> {
-        let applicable = self.attributes.iter().filter(|entry| entry.types.matches(type_name)).filter_map(|entry| {
-            let holds = entry.versions.as_ref().map_or(Holds::Yes, |requirement| versions.satisfy(requirement));
-            (holds != Holds::No).then_some(Applicable { entry, uncertain: holds == Holds::Perhaps })
-        });
+        let applicable = self
+            .attributes
+            .iter()
+            .filter(|entry| entry.types.matches(type_name))
+            .filter_map(|entry| {
+                let holds = entry
+                    .versions
+                    .as_ref()
+                    .map_or(Holds::Yes, |requirement| versions.satisfy(requirement));
+                (holds != Holds::No).then_some(Applicable {
+                    entry,
+                    uncertain: holds == Holds::Perhaps,
+                })
+            });
         Place::root(applicable.collect())
     }
 
     /// The ways in which a type may refer to another. A later `dies = false` withdraws those before it.
-    pub fn references<'c>(&'c self, child: &str) -> impl Fn(&str) -> Vec<&'c ReferenceEntry> + use<'c> {
-        let own: Vec<_> = self.references.iter().rev().filter(|entry| entry.types.matches(child)).collect();
+    pub fn references<'c>(
+        &'c self,
+        child: &str,
+    ) -> impl Fn(&str) -> Vec<&'c ReferenceEntry> + use<'c> {
+        let own: Vec<_> = self
+            .references
+            .iter()
+            .rev()
+            .filter(|entry| entry.types.matches(child))
+            .collect();
         move |parent| {
-            let entries = own.iter().copied().filter(|entry| entry.parent.matches(parent));
+            let entries = own
+                .iter()
+                .copied()
+                .filter(|entry| entry.parent.matches(parent));
             let mut withdrawn = false;
-            entries.take_while(|entry| !std::mem::replace(&mut withdrawn, entry.dies == Some(false))).collect()
+            entries
+                .take_while(|entry| !std::mem::replace(&mut withdrawn, entry.dies == Some(false)))
+                .collect()
         }
     }
 
     /// The references of a type that hold a name.
     pub fn names_in(&self, child: &str) -> Vec<&ReferenceEntry> {
-        self.references.iter().filter(|entry| entry.by_name.is_some() && entry.types.matches(child)).collect()
+        self.references
+            .iter()
+            .filter(|entry| entry.by_name.is_some() && entry.types.matches(child))
+            .collect()
     }
 
     /// Narrows `versions` by the attributes that the provider wrote into the state.
     pub fn date(&self, provider: &str, resources: &[&Resource], versions: Versions) -> Versions {
-        let hints = self.providers.iter().filter(|entry| entry.name == provider).flat_map(|entry| &entry.hints);
+        let hints = self
+            .providers
+            .iter()
+            .filter(|entry| entry.name == provider)
+            .flat_map(|entry| &entry.hints);
         hints.fold(versions, |versions, hint| {
             let (parent, name) = hint.path.rsplit_once('.').unwrap_or(("", &hint.path));
-            let of_type = resources.iter().filter(|resource| resource.type_name() == hint.type_name);
-            match of_type.flat_map(|resource| values_at(&resource.attributes, parent)).next() {
-                Some(block) if block.get(name).is_some() => versions.narrow(Versions::since(&hint.since)),
+            let of_type = resources
+                .iter()
+                .filter(|resource| resource.type_name() == hint.type_name);
+            match of_type
+                .flat_map(|resource| values_at(&resource.attributes, parent))
+                .next()
+            {
+                Some(block) if block.get(name).is_some() => {
+                    versions.narrow(Versions::since(&hint.since))
+                }
                 Some(_) => versions.narrow(Versions::before(&hint.since)),
                 None => versions,
             }
@@ -138,9 +195,15 @@ impl Catalog {
 
 /// Every value at a dotted path, through any lists on the way or at its end.
 pub fn values_at<'v>(value: &'v Value, path: &str) -> Vec<&'v Value> {
-    path.split('.').filter(|key| !key.is_empty()).fold(vec![value], |values, key| {
-        values.into_iter().filter_map(|value| value.get(key)).flat_map(Value::members).collect()
-    })
+    path.split('.')
+        .filter(|key| !key.is_empty())
+        .fold(vec![value], |values, key| {
+            values
+                .into_iter()
+                .filter_map(|value| value.get(key))
+                .flat_map(Value::members)
+                .collect()
+        })
 }
 
 #[cfg(test)]
@@ -153,11 +216,23 @@ mod tests {
         for (start, text) in BUILT_IN {
             let mut catalog = Catalog::default();
             catalog.add(start, text).unwrap();
-            let attributes = catalog.attributes.iter().map(|entry| (&entry.types, &entry.source));
-            let references = catalog.references.iter().map(|entry| (&entry.types, &entry.source));
+            let attributes = catalog
+                .attributes
+                .iter()
+                .map(|entry| (&entry.types, &entry.source));
+            let references = catalog
+                .references
+                .iter()
+                .map(|entry| (&entry.types, &entry.source));
             for (types, source) in attributes.chain(references) {
                 assert!(source.is_some(), "{types:?} has no source");
-                assert!(types.0.iter().all(|name| name.to_string().starts_with(start)), "{types:?} is not {start}*");
+                assert!(
+                    types
+                        .0
+                        .iter()
+                        .all(|name| name.to_string().starts_with(start)),
+                    "{types:?} is not {start}*"
+                );
             }
         }
     }
@@ -174,8 +249,16 @@ mod tests {
             r#"attribute = [{ type = "a_*", path = "hosts", order = "set", equal = ["case"] },
                             { type = "a_b", name = "hosts", order = "significant", when = { kind = "x*" } }]"#,
         );
-        let facts = |resource| catalog.schema("a_b", &Versions::default()).at(&"hosts".into(), &resource).facts;
-        assert_eq!(facts(value!({"kind": "xy"})).order, Some(Order::Significant));
+        let facts = |resource| {
+            catalog
+                .schema("a_b", &Versions::default())
+                .at(&"hosts".into(), &resource)
+                .facts
+        };
+        assert_eq!(
+            facts(value!({"kind": "xy"})).order,
+            Some(Order::Significant)
+        );
         assert_eq!(facts(value!({"kind": "xy"})).equal, [Normaliser::Case]);
         assert_eq!(facts(value!({"kind": "y"})).order, Some(Order::Set));
     }
@@ -183,15 +266,25 @@ mod tests {
     #[test]
     fn a_user_can_withdraw_a_containment() {
         let pair = ("google_sql_user", "google_sql_database_instance");
-        let dies = |catalog: Catalog| catalog.references(pair.0)(pair.1).iter().any(|entry| entry.dies == Some(true));
+        let dies = |catalog: Catalog| {
+            catalog.references(pair.0)(pair.1)
+                .iter()
+                .any(|entry| entry.dies == Some(true))
+        };
         assert!(dies(with("")));
-        assert!(!dies(with(&format!("[[reference]]\ntype = {:?}\nparent = {:?}\ndies = false", pair.0, pair.1))));
+        assert!(!dies(with(&format!(
+            "[[reference]]\ntype = {:?}\nparent = {:?}\ndies = false",
+            pair.0, pair.1
+        ))));
     }
 
     #[test]
     fn a_mistake_is_shown_at_its_line() {
         for (text, subject) in [
-            ("[[attribute]]\ntype = 'a'\npath = 'b'\nequal = ['cases']", "own.toml:4:"),
+            (
+                "[[attribute]]\ntype = 'a'\npath = 'b'\nequal = ['cases']",
+                "own.toml:4:",
+            ),
             ("[[attribute]]\ntype = 'a'\npth = 'b'", "own.toml:3:"),
             ("\n[[attribute]]\ntype = 'a'", "own.toml:2:"),
         ] {

@@ -67,21 +67,34 @@ pub struct Surroundings<'v> {
 
 impl<'v> Surroundings<'v> {
     pub fn of(block: &'v Value, resource: &'v Value) -> Self {
-        Self { blocks: [block; 2], resources: [resource; 2] }
+        Self {
+            blocks: [block; 2],
+            resources: [resource; 2],
+        }
     }
 
     fn admit(&self, entry: &AttributeEntry) -> bool {
         self.blocks
             .into_iter()
             .zip(self.resources)
-            .all(|(block, resource)| entry.when.hold(block, resource) && !entry.unless.rule_out(block, resource))
+            .all(|(block, resource)| {
+                entry.when.hold(block, resource) && !entry.unless.rule_out(block, resource)
+            })
     }
 }
 
 impl<'a> Place<'a> {
     pub(super) fn root(of_type: Rc<[Applicable<'a>]>) -> Self {
-        let node = Node { path: String::new(), of_type, matching: Vec::new(), children: RefCell::default() };
-        Self { node: Rc::new(node), facts: Facts::default() }
+        let node = Node {
+            path: String::new(),
+            of_type,
+            matching: Vec::new(),
+            children: RefCell::default(),
+        };
+        Self {
+            node: Rc::new(node),
+            facts: Facts::default(),
+        }
     }
 
     /// With dots and without indexes.
@@ -101,9 +114,34 @@ impl<'a> Place<'a> {
 
     /// A field of this block.
     pub fn field(&self, name: &str, around: Surroundings<'_>) -> Self {
-        let Facts { opaque, secret, replaces, drift, uncertain, remedy, .. } = self.facts;
-        let read = if self.facts.read == Read::Never { Read::Never } else { Read::Always };
-        self.child(name, around, Facts { opaque, secret, replaces, drift, uncertain, remedy, read, ..Facts::default() })
+        let Facts {
+            opaque,
+            secret,
+            replaces,
+            drift,
+            uncertain,
+            remedy,
+            ..
+        } = self.facts;
+        let read = if self.facts.read == Read::Never {
+            Read::Never
+        } else {
+            Read::Always
+        };
+        self.child(
+            name,
+            around,
+            Facts {
+                opaque,
+                secret,
+                replaces,
+                drift,
+                uncertain,
+                remedy,
+                read,
+                ..Facts::default()
+            },
+        )
     }
 
     /// An entry of this map, which is spelt as the map is.
@@ -119,29 +157,46 @@ impl<'a> Place<'a> {
     /// The place of `path` in `resource`.
     pub fn at(&self, path: &AttributePath, resource: &Value) -> Self {
         let mut value = resource;
-        path.steps().iter().fold(self.clone(), |place, step| match step {
-            Step::Key(key) => {
-                let block = value;
-                value = &block[key.as_str()];
-                place.field(key, Surroundings::of(block, resource))
-            }
-            Step::Index(index) => {
-                value = value.items().get(*index).unwrap_or(&Value::Null);
-                place
-            }
-        })
+        path.steps()
+            .iter()
+            .fold(self.clone(), |place, step| match step {
+                Step::Key(key) => {
+                    let block = value;
+                    value = &block[key.as_str()];
+                    place.field(key, Surroundings::of(block, resource))
+                }
+                Step::Index(index) => {
+                    value = value.items().get(*index).unwrap_or(&Value::Null);
+                    place
+                }
+            })
     }
 
     fn child(&self, name: &str, around: Surroundings<'_>, inherited: Facts<'a>) -> Self {
         let node = self.node.child(name);
         let mut facts = inherited;
         let mut opaque = None;
-        for applicable in node.matching.iter().filter(|applicable| around.admit(applicable.entry)) {
-            let Facts { replaces, update, forgiven, .. } = facts;
+        for applicable in node
+            .matching
+            .iter()
+            .filter(|applicable| around.admit(applicable.entry))
+        {
+            let Facts {
+                replaces,
+                update,
+                forgiven,
+                ..
+            } = facts;
             facts.apply(applicable.entry);
             // No destroy or diff is predicted from what only some older version did.
             if applicable.uncertain {
-                facts = Facts { replaces: replaces && facts.replaces, update, forgiven, uncertain: true, ..facts };
+                facts = Facts {
+                    replaces: replaces && facts.replaces,
+                    update,
+                    forgiven,
+                    uncertain: true,
+                    ..facts
+                };
             }
             opaque = applicable.entry.opaque.or(opaque);
         }
@@ -156,14 +211,27 @@ impl<'a> Node<'a> {
         if let Some(known) = self.children.borrow().get(name) {
             return Rc::clone(known);
         }
-        let path = if self.path.is_empty() { name.to_owned() } else { format!("{}.{name}", self.path) };
+        let path = if self.path.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{}.{name}", self.path)
+        };
         let lower_case = name.to_lowercase();
         let applies = |it: &Applicable<'_>| {
-            it.entry.path.matches(&path) || it.entry.name.matches(name) || it.entry.name.matches(&lower_case)
+            it.entry.path.matches(&path)
+                || it.entry.name.matches(name)
+                || it.entry.name.matches(&lower_case)
         };
         let matching = self.of_type.iter().copied().filter(applies).collect();
-        let node = Rc::new(Self { path, of_type: Rc::clone(&self.of_type), matching, children: RefCell::default() });
-        self.children.borrow_mut().insert(name.into(), Rc::clone(&node));
+        let node = Rc::new(Self {
+            path,
+            of_type: Rc::clone(&self.of_type),
+            matching,
+            children: RefCell::default(),
+        });
+        self.children
+            .borrow_mut()
+            .insert(name.into(), Rc::clone(&node));
         node
     }
 }

@@ -39,7 +39,12 @@ pub struct Arguments {
     record: Option<PathBuf>,
 
     /// What goes to standard output
-    #[arg(long, value_name = "FORMAT", default_value = "human", help_heading = "Output")]
+    #[arg(
+        long,
+        value_name = "FORMAT",
+        default_value = "human",
+        help_heading = "Output"
+    )]
     format: Format,
     /// Write the report to a file too
     #[arg(long, value_name = "FORMAT=FILE", value_parser = report_file, help_heading = "Output")]
@@ -66,10 +71,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let options = arguments.common.options(&arguments.paths, &arguments.target)?;
+    let options = arguments
+        .common
+        .options(&arguments.paths, &arguments.target)?;
     arguments.vet_outputs(options.inputs.paths.iter().chain(&options.inputs.plan))?;
     let is_rewritten = |path: &&Path| arguments.write_baseline.as_deref() == Some(path);
-    let mut baseline = arguments.baseline.as_deref().filter(|it| !is_rewritten(it)).map(Baseline::load).transpose()?;
+    let mut baseline = arguments
+        .baseline
+        .as_deref()
+        .filter(|it| !is_rewritten(it))
+        .map(Baseline::load)
+        .transpose()?;
     // The process ends with this function, and frees these faster than dropping them would.
     let audit = ManuallyDrop::new(Audit::gather(&options)?);
     let estates = ManuallyDrop::new(audit.estates());
@@ -79,10 +91,18 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
     if let Some(path) = &arguments.record {
         let subjects = estates.iter().flat_map(|estate| &estate.subjects);
-        files::write(path, Snapshot::of(subjects, &report.accounts, &secrets).to_json().as_bytes())?;
+        files::write(
+            path,
+            Snapshot::of(subjects, &report.accounts, &secrets)
+                .to_json()
+                .as_bytes(),
+        )?;
     }
     if let Some(path) = &arguments.write_baseline {
-        files::write(path, baseline.insert(Baseline::of(&report)).to_json().as_bytes())?;
+        files::write(
+            path,
+            baseline.insert(Baseline::of(&report)).to_json().as_bytes(),
+        )?;
         report.remarks.extend(Baseline::omissions(&report));
         if report.incomplete().is_some() || !arguments.target.is_empty() {
             let message = "this run did not see every resource, so the baseline lacks the findings of the others";
@@ -95,17 +115,31 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         policy::allow_revert(&mut report);
     }
 
-    let fail_on = arguments.fail_on.unwrap_or_else(|| strictest_setting(&audit));
-    output::print(&report::render(&report, arguments.format, output::style(), fail_on))?;
+    let fail_on = arguments
+        .fail_on
+        .unwrap_or_else(|| strictest_setting(&audit));
+    output::print(&report::render(
+        &report,
+        arguments.format,
+        output::style(),
+        fail_on,
+    ))?;
     for (format, path) in &arguments.report {
-        files::write(path, report::render(&report, *format, output::PLAIN, fail_on).as_bytes())?;
+        files::write(
+            path,
+            report::render(&report, *format, output::PLAIN, fail_on).as_bytes(),
+        )?;
     }
     Ok(arguments.verdict(&report, fail_on))
 }
 
 impl Arguments {
     fn verdict(&self, report: &Report, fail_on: FailOn) -> Verdict {
-        if report.findings.iter().any(|finding| fail_on.is_met_by(finding.severity)) {
+        if report
+            .findings
+            .iter()
+            .any(|finding| fail_on.is_met_by(finding.severity))
+        {
             Verdict::Failed
         } else if report.incomplete().is_some() && !self.allow_incomplete {
             Verdict::Incomplete
@@ -116,12 +150,26 @@ impl Arguments {
 
     /// A slip such as `--record terraform.tfstate` must not cost anyone a state, nor a wrong folder a whole audit.
     fn vet_outputs<'p>(&self, inputs: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
-        let inputs: Vec<_> = inputs.filter_map(|path| path.canonicalize().ok()).filter(|it| it.is_file()).collect();
+        let inputs: Vec<_> = inputs
+            .filter_map(|path| path.canonicalize().ok())
+            .filter(|it| it.is_file())
+            .collect();
         let mut taken = HashSet::new();
-        for path in self.report.iter().map(|(_, path)| path).chain(&self.record).chain(&self.write_baseline) {
-            let absolute = path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_default();
+        for path in self
+            .report
+            .iter()
+            .map(|(_, path)| path)
+            .chain(&self.record)
+            .chain(&self.write_baseline)
+        {
+            let absolute = path
+                .canonicalize()
+                .or_else(|_| std::path::absolute(path))
+                .unwrap_or_default();
             let is_terraforms = is_configuration(path)
-                || path.extension().is_some_and(|extension| extension == "tfstate" || extension == "tfvars");
+                || path
+                    .extension()
+                    .is_some_and(|extension| extension == "tfstate" || extension == "tfvars");
             let (cause, help) = match () {
                 () if is_terraforms || inputs.contains(&absolute) => {
                     ("is a file of Terraform's", "write to another file")
@@ -131,7 +179,9 @@ impl Arguments {
                 () if !absolute.parent().is_some_and(Path::is_dir) => {
                     ("lies in a folder that does not exist", "create the folder")
                 }
-                () if !taken.insert(absolute) => ("is named for two outputs", "give each a file of its own"),
+                () if !taken.insert(absolute) => {
+                    ("is named for two outputs", "give each a file of its own")
+                }
                 () => continue,
             };
             return Err(Error::new(files::display(path), cause, help));
@@ -142,15 +192,22 @@ impl Arguments {
 
 /// Several stacks may have several settings files.
 fn strictest_setting(audit: &Audit) -> FailOn {
-    let strictness =
-        |fail_on: &FailOn| [Severity::Error, Severity::Warning, Severity::Note].map(|it| fail_on.is_met_by(it));
-    let chosen = audit.house_rules.iter().map(|rules| rules.settings.fail_on.unwrap_or_default());
+    let strictness = |fail_on: &FailOn| {
+        [Severity::Error, Severity::Warning, Severity::Note].map(|it| fail_on.is_met_by(it))
+    };
+    let chosen = audit
+        .house_rules
+        .iter()
+        .map(|rules| rules.settings.fail_on.unwrap_or_default());
     chosen.max_by_key(strictness).unwrap_or_default()
 }
 
 fn report_file(text: &str) -> Result<(Format, PathBuf), &'static str> {
-    let (format, file) = text.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or("write it as FORMAT=FILE")?;
-    let format =
-        Format::from_str(format, true).map_err(|_| "the formats are human, json, markdown, sarif, github and junit")?;
+    let (format, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !file.is_empty())
+        .ok_or("write it as FORMAT=FILE")?;
+    let format = Format::from_str(format, true)
+        .map_err(|_| "the formats are human, json, markdown, sarif, github and junit")?;
     Ok((format, file.into()))
 }

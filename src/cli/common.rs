@@ -68,7 +68,10 @@ impl Common {
         let live = match &self.replay {
             Some(snapshot) => LiveSource::Replay(snapshot.clone()),
             None if self.offline => LiveSource::Offline,
-            None => LiveSource::Apis(providers::Options { timeout: self.timeout, ca_cert: self.ca_cert.clone() }),
+            None => LiveSource::Apis(providers::Options {
+                timeout: self.timeout,
+                ca_cert: self.ca_cert.clone(),
+            }),
         };
         let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             name.into_string().ok().zip(value.into_string().ok())
@@ -76,7 +79,10 @@ impl Common {
         Ok(Options {
             inputs,
             live,
-            targets: targets.iter().map(|target| target.as_str().into()).collect(),
+            targets: targets
+                .iter()
+                .map(|target| target.as_str().into())
+                .collect(),
             settings: self.settings.clone(),
             environment: env::vars_os().filter_map(text).collect(),
         })
@@ -107,11 +113,20 @@ impl Variables {
         let assignment = |given: &Given| match given {
             Given::File(path) => Ok(Assignment::File(path.clone())),
             Given::Var(text) => match text.split_once('=') {
-                Some((name, text)) => Ok(Assignment::Var { name: name.to_owned(), text: text.to_owned() }),
-                None => Err(Error::new("--var", "has no `=`", "write it as --var NAME=VALUE")),
+                Some((name, text)) => Ok(Assignment::Var {
+                    name: name.to_owned(),
+                    text: text.to_owned(),
+                }),
+                None => Err(Error::new(
+                    "--var",
+                    "has no `=`",
+                    "write it as --var NAME=VALUE",
+                )),
             },
         };
-        Ok(VariableOptions { assignments: self.0.iter().map(assignment).collect::<Result<_>>()? })
+        Ok(VariableOptions {
+            assignments: self.0.iter().map(assignment).collect::<Result<_>>()?,
+        })
     }
 }
 
@@ -120,7 +135,9 @@ impl FromArgMatches for Variables {
         let VariableFlags { var, var_file } = VariableFlags::from_arg_matches(matches)?;
         let positions = |flag| matches.indices_of(flag).into_iter().flatten();
         let vars = positions("var").zip(var.into_iter().map(Given::Var));
-        let mut all: Vec<_> = vars.chain(positions("var_file").zip(var_file.into_iter().map(Given::File))).collect();
+        let mut all: Vec<_> = vars
+            .chain(positions("var_file").zip(var_file.into_iter().map(Given::File)))
+            .collect();
         all.sort_by_key(|(position, _)| *position);
         Ok(Self(all.into_iter().map(|(_, given)| given).collect()))
     }
@@ -141,14 +158,25 @@ impl Args for Variables {
 }
 
 fn provider_version(text: &str) -> Result<(String, Version), String> {
-    let (source, version) = text.split_once('=').ok_or("write it as NAME=VERSION, such as digitalocean=1.12.0")?;
-    let version =
-        Version::parse(version.trim_start_matches('v')).map_err(|_| "a version has three parts, as in 1.12.0")?;
-    Ok((source.rsplit('/').next().unwrap_or(source).to_owned(), version))
+    let (source, version) = text
+        .split_once('=')
+        .ok_or("write it as NAME=VERSION, such as digitalocean=1.12.0")?;
+    let version = Version::parse(version.trim_start_matches('v'))
+        .map_err(|_| "a version has three parts, as in 1.12.0")?;
+    Ok((
+        source.rsplit('/').next().unwrap_or(source).to_owned(),
+        version,
+    ))
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let spelt = || text.parse::<jiff::SignedDuration>().ok()?.try_into().ok();
-    seconds.or_else(spelt).filter(|length| !length.is_zero()).ok_or("give seconds, or a length such as 90s or 5m")
+    seconds
+        .or_else(spelt)
+        .filter(|length| !length.is_zero())
+        .ok_or("give seconds, or a length such as 90s or 5m")
 }

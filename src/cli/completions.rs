@@ -22,7 +22,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, mut command: Command) -> Result<Verdict> {
     // The generator panics if it cannot write, as to a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut command, env!("CARGO_BIN_NAME"), &mut script);
+    clap_complete::generate(
+        arguments.shell,
+        &mut command,
+        env!("CARGO_BIN_NAME"),
+        &mut script,
+    );
     output::print(&String::from_utf8_lossy(&script))?;
     Ok(Verdict::Passed)
 }

@@ -42,61 +42,127 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let options = arguments.common.options(arguments.path.as_slice(), &arguments.target)?;
+    let options = arguments
+        .common
+        .options(arguments.path.as_slice(), &arguments.target)?;
     let stacks = options.inputs.load(&options.environment)?;
     match stacks.as_slice() {
         [only] if only.configuration.is_some() => {}
         [only] => {
             let help = "name the folder of its .tf files with --config-dir";
-            return Err(Error::new(&only.source.name, "has no configuration to edit", help));
+            return Err(Error::new(
+                &only.source.name,
+                "has no configuration to edit",
+                help,
+            ));
         }
-        _ => return Err(Error::new("--plan", "was not made from this state", "plan again, or give the plan alone")),
+        _ => {
+            return Err(Error::new(
+                "--plan",
+                "was not made from this state",
+                "plan again, or give the plan alone",
+            ));
+        }
     }
     let audit = Audit::of(stacks, &options)?;
     let estates = audit.estates();
     let secrets = Secrets::new(&estates, &audit.seen.credentials);
     let (estate, mut report) = (&estates[0], audit.report(&estates, &secrets));
     let findings = std::mem::take(&mut report.findings);
-    let fixes = Fixer::new(&audit, estate.stack, &audit.seen.sightings[0], &secrets).run(estate, findings);
+    let fixes =
+        Fixer::new(&audit, estate.stack, &audit.seen.sightings[0], &secrets).run(estate, findings);
 
     let rewrites = fixes.rewrites(estate.stack)?;
     if arguments.write {
         rewrites.iter().try_for_each(|rewrite| rewrite.write())?;
     } else if !rewrites.is_empty() {
         let patch = Patch::of(&rewrites, &SecretLines::new(estate, &secrets));
-        output::print(&if io::stdout().is_terminal() { for_terminal(&patch.text) } else { patch.text })?;
-        report.remarks.extend(patch.notes.into_iter().map(Remark::warning));
+        output::print(&if io::stdout().is_terminal() {
+            for_terminal(&patch.text)
+        } else {
+            patch.text
+        })?;
+        report
+            .remarks
+            .extend(patch.notes.into_iter().map(Remark::warning));
     }
     if estate.stack.plan.is_some() && !rewrites.is_empty() {
-        report.remarks.push(Remark::note("the plan does not have these edits; plan again before you apply"));
+        report.remarks.push(Remark::note(
+            "the plan does not have these edits; plan again before you apply",
+        ));
     }
 
-    let paragraphs = fixes.reasons(arguments.write).into_iter().chain(caveats(&report));
+    let paragraphs = fixes
+        .reasons(arguments.write)
+        .into_iter()
+        .chain(caveats(&report));
     let paragraphs = paragraphs.chain([(fixes.tally(arguments.write), String::new())]);
-    output::tell(&paragraphs.map(|(heading, body)| paragraph(&heading, &secrets.scrub(&body))).collect::<String>());
-    Ok(if report.incomplete().is_some() { Verdict::Incomplete } else { Verdict::Passed })
+    output::tell(
+        &paragraphs
+            .map(|(heading, body)| paragraph(&heading, &secrets.scrub(&body)))
+            .collect::<String>(),
+    );
+    Ok(if report.incomplete().is_some() {
+        Verdict::Incomplete
+    } else {
+        Verdict::Passed
+    })
 }
 
 /// What the audit could not see, so that "nothing to edit" does not pass for "clean".
 fn caveats(report: &Report) -> impl Iterator<Item = (String, String)> {
-    let remarks = report.remarks.iter().map(|Remark { severity, message, location }| {
-        let place = location.as_ref().map(|it| format!("{}:{}: ", it.file, it.line)).unwrap_or_default();
-        (format!("{}: {place}{message}", severity_label(*severity)), String::new())
-    });
-    let reasons = report.resources.iter().filter_map(|resource| match &resource.status {
-        Status::Unreadable(reason) => Some(reason.as_str()),
-        _ => None,
-    });
+    let remarks = report.remarks.iter().map(
+        |Remark {
+             severity,
+             message,
+             location,
+         }| {
+            let place = location
+                .as_ref()
+                .map(|it| format!("{}:{}: ", it.file, it.line))
+                .unwrap_or_default();
+            (
+                format!("{}: {place}{message}", severity_label(*severity)),
+                String::new(),
+            )
+        },
+    );
+    let reasons = report
+        .resources
+        .iter()
+        .filter_map(|resource| match &resource.status {
+            Status::Unreadable(reason) => Some(reason.as_str()),
+            _ => None,
+        });
     let reasons = Vec::from_iter(reasons.collect::<IndexSet<_>>().into_iter().take(5)).join("\n");
-    remarks.chain(report.incomplete().map(|why| (format!("incomplete: {why}"), reasons)))
+    remarks.chain(
+        report
+            .incomplete()
+            .map(|why| (format!("incomplete: {why}"), reasons)),
+    )
 }
 
 fn paragraph(heading: &str, body: &str) -> String {
-    let body = wrap(body, output::PLAIN.width).into_iter().map(|line| format!("  {line}"));
-    wrap(heading, usize::MAX).into_iter().chain(body).map(|line| line + "\n").collect()
+    let body = wrap(body, output::PLAIN.width)
+        .into_iter()
+        .map(|line| format!("  {line}"));
+    wrap(heading, usize::MAX)
+        .into_iter()
+        .chain(body)
+        .map(|line| line + "\n")
+        .collect()
 }
 
 /// A file may hold escapes that a patch must keep and a terminal must not get.
 fn for_terminal(patch: &str) -> String {
-    patch.lines().map(|line| line.split('\t').map(printable).collect::<Vec<_>>().join("\t") + "\n").collect()
+    patch
+        .lines()
+        .map(|line| {
+            line.split('\t')
+                .map(printable)
+                .collect::<Vec<_>>()
+                .join("\t")
+                + "\n"
+        })
+        .collect()
 }

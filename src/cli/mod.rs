@@ -16,7 +16,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::error::{Error, Result};
 
 /// The evaluator recurses, up to its limit of depth. Only the pages that it touches take memory.
-const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 96 << 20 };
+const STACK_BYTES: usize = if cfg!(debug_assertions) {
+    256 << 20
+} else {
+    96 << 20
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,9 +72,18 @@ pub fn main() -> ExitCode {
     if cli.verbose {
         output::log_requests();
     }
-    let outcome = match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| run(cli.command)) {
-        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(cause) => Err(Error::new("tfaudit", format_args!("cannot start: {cause}"), "raise the memory limit")),
+    let outcome = match thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(|| run(cli.command))
+    {
+        Ok(worker) => worker
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(cause) => Err(Error::new(
+            "tfaudit",
+            format_args!("cannot start: {cause}"),
+            "raise the memory limit",
+        )),
     };
     ExitCode::from(match outcome {
         Ok(Verdict::Passed) => 0,

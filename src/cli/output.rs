@@ -8,19 +8,32 @@ use crate::error::{Error, Result};
 use crate::report::{self, Style};
 
 const WIDTH: usize = 110;
-pub const PLAIN: Style = Style { color: false, width: WIDTH };
+pub const PLAIN: Style = Style {
+    color: false,
+    width: WIDTH,
+};
 
 /// How text for standard output should look: in colour only on a terminal, unless the environment says otherwise.
 pub fn style() -> Style {
-    let of_terminal = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-    let width = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).or_else(of_terminal);
-    Style { color: AutoStream::choice(&io::stdout()) != ColorChoice::Never, width: width.unwrap_or(WIDTH) }
+    let of_terminal =
+        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
+    let width = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok())
+        .or_else(of_terminal);
+    Style {
+        color: AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+        width: width.unwrap_or(WIDTH),
+    }
 }
 
 /// A reader that has left, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = AutoStream::always(io::stdout().lock());
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(
             "standard output",
             format_args!("cannot be written: {cause}"),
@@ -38,14 +51,22 @@ pub fn tell(text: &str) {
 pub fn complain(error: &Error) {
     tell(&report::render_error(
         error,
-        Style { color: AutoStream::choice(&io::stderr()) != ColorChoice::Never, ..PLAIN },
+        Style {
+            color: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
+            ..PLAIN
+        },
     ));
 }
 
 /// Only our own events, since a library's might quote a header.
 pub fn log_requests() {
     use tracing_subscriber::prelude::*;
-    let ours = tracing_subscriber::filter::Targets::new().with_target(env!("CARGO_CRATE_NAME"), tracing::Level::INFO);
-    let lines = tracing_subscriber::fmt().without_time().with_target(false).with_level(false).with_writer(io::stderr);
+    let ours = tracing_subscriber::filter::Targets::new()
+        .with_target(env!("CARGO_CRATE_NAME"), tracing::Level::INFO);
+    let lines = tracing_subscriber::fmt()
+        .without_time()
+        .with_target(false)
+        .with_level(false)
+        .with_writer(io::stderr);
     lines.log_internal_errors(false).finish().with(ours).init();
 }

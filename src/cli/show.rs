@@ -48,45 +48,99 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let secrets = Secrets::new(&estates, &audit.seen.credentials);
     // A plan that does not belong to its state comes after it, and tells more.
     let mut places = estates.iter().rev().flat_map(|estate| {
-        estate.subjects.iter().position(|subject| *subject.address() == address).map(|position| (estate, position))
+        estate
+            .subjects
+            .iter()
+            .position(|subject| *subject.address() == address)
+            .map(|position| (estate, position))
     });
-    let (estate, position) = places.next().expect("the audit is about an instance of one of its stacks");
+    let (estate, position) = places
+        .next()
+        .expect("the audit is about an instance of one of its stacks");
 
     let mut report = audit.report(&estates, &secrets);
     let exists = !estate.subjects[position].stored().is_null();
     let source = &estate.stack.source.name;
-    report.findings.retain(|finding| exists && finding.address == address && finding.source == *source);
-    report.resources.retain(|resource| resource.address == address && resource.source == *source);
-    output::print(&report::render_sheet(&inspect::sheet(estate, position, &secrets), &report, output::style()))?;
+    report
+        .findings
+        .retain(|finding| exists && finding.address == address && finding.source == *source);
+    report
+        .resources
+        .retain(|resource| resource.address == address && resource.source == *source);
+    output::print(&report::render_sheet(
+        &inspect::sheet(estate, position, &secrets),
+        &report,
+        output::style(),
+    ))?;
     Ok(Verdict::Passed)
 }
 
 /// The one instance that the text stands for.
 fn resolve(text: &str, stacks: &[Stack]) -> Result<Address> {
-    let planned = stacks.iter().flat_map(|stack| &stack.plan).flat_map(|plan| &plan.changes);
-    let stored = stacks.iter().flat_map(|stack| &stack.resources).map(|resource| &resource.address);
-    let known: BTreeSet<_> = stored.chain(planned.clone().map(|(address, _)| address)).collect();
-    let Ok(typed) = text.parse::<Address>() else { return Err(unknown(text, &known)) };
-    let moved = || planned.clone().find(|(_, it)| it.change.previous_address.as_ref() == Some(&typed));
+    let planned = stacks
+        .iter()
+        .flat_map(|stack| &stack.plan)
+        .flat_map(|plan| &plan.changes);
+    let stored = stacks
+        .iter()
+        .flat_map(|stack| &stack.resources)
+        .map(|resource| &resource.address);
+    let known: BTreeSet<_> = stored
+        .chain(planned.clone().map(|(address, _)| address))
+        .collect();
+    let Ok(typed) = text.parse::<Address>() else {
+        return Err(unknown(text, &known));
+    };
+    let moved = || {
+        planned
+            .clone()
+            .find(|(_, it)| it.change.previous_address.as_ref() == Some(&typed))
+    };
     if let Some(address) = known.get(&typed).copied().or_else(|| Some(moved()?.0)) {
         return Ok(address.clone());
     }
-    let is_instance = |it: &&Address| it.block() == typed || Address { key: None, ..(*it).clone() } == typed;
-    let is_declared = |stack: &Stack| stack.configuration.as_ref().is_some_and(|it| it.declares(&typed));
-    match known.iter().copied().filter(is_instance).collect::<Vec<_>>().as_slice() {
+    let is_instance = |it: &&Address| {
+        it.block() == typed
+            || Address {
+                key: None,
+                ..(*it).clone()
+            } == typed
+    };
+    let is_declared = |stack: &Stack| {
+        stack
+            .configuration
+            .as_ref()
+            .is_some_and(|it| it.declares(&typed))
+    };
+    match known
+        .iter()
+        .copied()
+        .filter(is_instance)
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
         [only] => Ok((*only).clone()),
-        [] if typed == typed.block() && stacks.iter().any(is_declared) => {
-            Err(Error::new(text, "is declared, but has no instance yet", "give a plan that creates it, with --plan"))
-        }
+        [] if typed == typed.block() && stacks.iter().any(is_declared) => Err(Error::new(
+            text,
+            "is declared, but has no instance yet",
+            "give a plan that creates it, with --plan",
+        )),
         [] => Err(unknown(text, &known)),
         several => {
-            let more = several.len().checked_sub(MOST_INSTANCES + 1).map(|rest| format!("\n  and {} more", rest + 1));
+            let more = several
+                .len()
+                .checked_sub(MOST_INSTANCES + 1)
+                .map(|rest| format!("\n  and {} more", rest + 1));
             let help = format!(
                 "name one:{}{}",
                 listed(several.iter().copied().take(MOST_INSTANCES)),
                 more.unwrap_or_default()
             );
-            Err(Error::new(text, format_args!("has {}", count(several.len(), "instance")), help))
+            Err(Error::new(
+                text,
+                format_args!("has {}", count(several.len(), "instance")),
+                help,
+            ))
         }
     }
 }
@@ -94,14 +148,25 @@ fn resolve(text: &str, stacks: &[Stack]) -> Result<Address> {
 fn unknown(text: &str, known: &BTreeSet<&Address>) -> Error {
     // A module or a type that was left out costs nothing.
     let distance = |address: &&Address| {
-        let spellings = [address.to_string(), address.local().to_string(), address.name.to_string()];
-        spellings.map(|spelling| strsim::osa_distance(text, &spelling)).into_iter().min()
+        let spellings = [
+            address.to_string(),
+            address.local().to_string(),
+            address.name.to_string(),
+        ];
+        spellings
+            .map(|spelling| strsim::osa_distance(text, &spelling))
+            .into_iter()
+            .min()
     };
     let mut nearest: Vec<_> = known.iter().copied().collect();
     nearest.sort_by_cached_key(distance);
     let help = match nearest.is_empty() {
-        true => "the state holds no resources: check the folder and `terraform workspace show`".to_owned(),
-        false => format!("the nearest addresses are:{}", listed(nearest.into_iter().take(MOST_NEAREST))),
+        true => "the state holds no resources: check the folder and `terraform workspace show`"
+            .to_owned(),
+        false => format!(
+            "the nearest addresses are:{}",
+            listed(nearest.into_iter().take(MOST_NEAREST))
+        ),
     };
     Error::new(text, "is not the address of a managed resource here", help)
 }

@@ -56,12 +56,25 @@ pub enum Way {
 impl<'a> Difference<'a> {
     pub(super) fn new(nature: Nature, [left, right]: [&Value; 2], facts: Facts<'a>) -> Self {
         let (left_path, right_path) = Default::default();
-        Self { nature, left_path, right_path, left: left.clone(), right: right.clone(), facts, hidden: false }
+        Self {
+            nature,
+            left_path,
+            right_path,
+            left: left.clone(),
+            right: right.clone(),
+            facts,
+            hidden: false,
+        }
     }
 
     /// The same difference, seen from the block or list that holds it.
     pub(super) fn under(self, left: impl Into<Step>, right: impl Into<Step>) -> Self {
-        let prefixed = |step, path: &AttributePath| [step].into_iter().chain(path.steps().iter().cloned()).collect();
+        let prefixed = |step, path: &AttributePath| {
+            [step]
+                .into_iter()
+                .chain(path.steps().iter().cloned())
+                .collect()
+        };
         Self {
             left_path: prefixed(left.into(), &self.left_path),
             right_path: prefixed(right.into(), &self.right_path),
@@ -76,7 +89,10 @@ impl<'a> Difference<'a> {
 
     /// Both sides are shown to mean the same.
     pub fn is_false(&self) -> bool {
-        matches!(self.nature, Nature::Respelt(_) | Nature::Prefix | Nature::Reordered { proven: true, .. })
+        matches!(
+            self.nature,
+            Nature::Respelt(_) | Nature::Prefix | Nature::Reordered { proven: true, .. }
+        )
     }
 
     pub fn is_real(&self) -> bool {
@@ -88,8 +104,13 @@ impl<'a> Difference<'a> {
         let (left, right) = (&self.left, &self.right);
         let version = |value: &Value| Version::parse(value.text()).ok();
         left.is_true() && *right != Value::Unknown && !right.is_true()
-            || left.as_u64().zip(right.as_u64()).is_some_and(|(left, right)| right < left)
-            || version(left).zip(version(right)).is_some_and(|(left, right)| right < left)
+            || left
+                .as_u64()
+                .zip(right.as_u64())
+                .is_some_and(|(left, right)| right < left)
+            || version(left)
+                .zip(version(right))
+                .is_some_and(|(left, right)| right < left)
     }
 
     /// Whether the provider replaces the resource to get from the left side to the right.
@@ -103,7 +124,9 @@ impl<'a> Difference<'a> {
 
     /// Whether it lies at, above or below `path`, on either side.
     pub fn touches(&self, path: &AttributePath) -> bool {
-        [&self.left_path, &self.right_path].into_iter().any(|own| own.starts_with(path) || path.starts_with(own))
+        [&self.left_path, &self.right_path]
+            .into_iter()
+            .any(|own| own.starts_with(path) || path.starts_with(own))
     }
 }
 
@@ -117,7 +140,9 @@ impl Way {
             Self::JsonDetails => "order or defaults that mean nothing in this JSON document",
             Self::AwsPolicy => "the wording of one IAM policy",
             Self::IpAddress => "the spelling of one IP address",
-            Self::Duration | Self::Normaliser(Normaliser::Seconds) => "the spelling of one duration",
+            Self::Duration | Self::Normaliser(Normaliser::Seconds) => {
+                "the spelling of one duration"
+            }
             Self::SshKey | Self::Normaliser(Normaliser::Whitespace) => "surrounding white space",
             Self::AzureId => "the case of one Azure resource ID",
             Self::Normaliser(Normaliser::Alias) => "whether one object goes by its ID or its name",
@@ -127,8 +152,12 @@ impl Way {
             Self::Normaliser(Normaliser::TrailingDot) => "a final dot",
             Self::Normaliser(Normaliser::Network) => "host bits that the API clears",
             Self::Normaliser(Normaliser::HostPrefix) => "the prefix length of a single host",
-            Self::Normaliser(Normaliser::Number | Normaliser::Quantity) => "the spelling of one amount",
-            Self::Normaliser(Normaliser::Timestamp | Normaliser::Clock) => "the spelling of one time",
+            Self::Normaliser(Normaliser::Number | Normaliser::Quantity) => {
+                "the spelling of one amount"
+            }
+            Self::Normaliser(Normaliser::Timestamp | Normaliser::Clock) => {
+                "the spelling of one time"
+            }
             Self::Normaliser(Normaliser::Synonyms) => "which of two synonyms they use",
             Self::Normaliser(Normaliser::Sha1) => "whether the value is hashed",
             Self::Normaliser(Normaliser::Empty) => "whether it is empty or unset",

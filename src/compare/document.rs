@@ -19,8 +19,17 @@ impl Comparison<'_> {
         if let (Some(left), Some(right)) = (policy::canonical(&left), policy::canonical(&right)) {
             return (left == right).then_some(Way::AwsPolicy);
         }
-        let inside = Comparison { pair: Pair::Document, loosely_typed: false, flat: false, ..*self };
-        inside.values(place, [&left, &right], true).iter().all(Difference::is_false).then_some(Way::JsonDetails)
+        let inside = Comparison {
+            pair: Pair::Document,
+            loosely_typed: false,
+            flat: false,
+            ..*self
+        };
+        inside
+            .values(place, [&left, &right], true)
+            .iter()
+            .all(Difference::is_false)
+            .then_some(Way::JsonDetails)
     }
 }
 

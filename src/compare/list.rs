@@ -12,13 +12,17 @@ impl Comparison<'_> {
         let repeats_key = |key: &str| {
             let has_repeat = |side: &Value| {
                 let mut seen = HashSet::new();
-                side.items().iter().any(|element| !seen.insert(&element[key]))
+                side.items()
+                    .iter()
+                    .any(|element| !seen.insert(&element[key]))
             };
             sides.into_iter().any(has_repeat)
         };
         match place.facts.order {
             Some(Order::Significant) => self.by_position(place, sides),
-            Some(Order::Unordered) if place.facts.key.is_some_and(repeats_key) => self.by_position(place, sides),
+            Some(Order::Unordered) if place.facts.key.is_some_and(repeats_key) => {
+                self.by_position(place, sides)
+            }
             Some(Order::Set) if !self.is_planned() => self.by_content(place, sides, true).0,
             Some(_) => self.unordered(place, sides),
             None => self.of_unknown_order(place, sides),
@@ -34,17 +38,34 @@ impl Comparison<'_> {
         if left.len() != right.len() {
             return vec![Difference::new(Nature::Real, sides, place.facts)];
         }
-        (0..left.len()).flat_map(|index| self.elements(place, sides, [index; 2])).collect()
+        (0..left.len())
+            .flat_map(|index| self.elements(place, sides, [index; 2]))
+            .collect()
     }
 
-    pub(super) fn elements<'a>(&self, place: &Place<'a>, sides: [&Value; 2], [i, j]: [usize; 2]) -> Differences<'a> {
+    pub(super) fn elements<'a>(
+        &self,
+        place: &Place<'a>,
+        sides: [&Value; 2],
+        [i, j]: [usize; 2],
+    ) -> Differences<'a> {
         let differences = self.values(place, [&sides[0].items()[i], &sides[1].items()[j]], true);
         let hashed = place.facts.hashed_on;
         // A refresh drops the user's own prefix before Terraform hashes the name.
-        let is_stored = |difference: &Difference<'_>| self.pair != Pair::Live || difference.nature != Nature::Prefix;
-        let is_hashed = |it: &Difference<'_>| hashed.iter().any(|field| field == it.attribute()) && is_stored(it);
+        let is_stored = |difference: &Difference<'_>| {
+            self.pair != Pair::Live || difference.nature != Nature::Prefix
+        };
+        let is_hashed = |it: &Difference<'_>| {
+            hashed.iter().any(|field| field == it.attribute()) && is_stored(it)
+        };
         let hidden = !hashed.is_empty() && !differences.iter().any(is_hashed);
-        differences.into_iter().map(|it| Difference { hidden: it.hidden || hidden, ..it.under(i, j) }).collect()
+        differences
+            .into_iter()
+            .map(|it| Difference {
+                hidden: it.hidden || hidden,
+                ..it.under(i, j)
+            })
+            .collect()
     }
 
     fn unordered<'a>(&self, place: &Place<'a>, sides: [&Value; 2]) -> Differences<'a> {
@@ -60,7 +81,14 @@ impl Comparison<'_> {
                 _ => is_edited && sides.into_iter().all(is_in_set_order),
             };
         if !positions.is_sorted() && !is_set {
-            differences.push(Difference::new(Nature::Reordered { positions, proven: true }, sides, place.facts));
+            differences.push(Difference::new(
+                Nature::Reordered {
+                    positions,
+                    proven: true,
+                },
+                sides,
+                place.facts,
+            ));
         }
         differences
     }
@@ -69,20 +97,34 @@ impl Comparison<'_> {
         let in_place = self.by_position(place, sides);
         let [left, right] = sides.map(Value::items);
         let has_no_schema = self.is_planned() || self.pair == Pair::Refresh;
-        let may_have_moved = left.len() == right.len() && left.len() > 1 && in_place.iter().any(Difference::is_real);
+        let may_have_moved =
+            left.len() == right.len() && left.len() > 1 && in_place.iter().any(Difference::is_real);
         // An opaque list in another order is never called false, but it does not show that anyone changed it either.
         let keeps_order = place.facts.opaque && self.is_planned();
         if !may_have_moved || !has_no_schema || keeps_order {
             return in_place;
         }
-        if left.iter().chain(right).all(|element| grammar::is_member(element.text())) {
+        if left
+            .iter()
+            .chain(right)
+            .all(|element| grammar::is_member(element.text()))
+        {
             return self.unordered(place, sides);
         }
         let (differences, partners) = self.by_content(place, sides, false);
         if differences.is_empty() {
             let positions = on_the_right(&partners);
-            vec![Difference::new(Nature::Reordered { positions, proven: false }, sides, place.facts)]
-        } else if !differences.iter().any(Difference::is_real) && sides.into_iter().all(is_in_set_order) {
+            vec![Difference::new(
+                Nature::Reordered {
+                    positions,
+                    proven: false,
+                },
+                sides,
+                place.facts,
+            )]
+        } else if !differences.iter().any(Difference::is_real)
+            && sides.into_iter().all(is_in_set_order)
+        {
             differences
         } else {
             in_place
@@ -100,7 +142,9 @@ fn slightly_edited(differences: &[Difference<'_>]) -> impl Iterator<Item = [usiz
             *edits.entry([*i, *j]).or_default() += 1;
         }
     }
-    edits.into_iter().filter_map(|(pair, edits)| (edits == 1).then_some(pair))
+    edits
+        .into_iter()
+        .filter_map(|(pair, edits)| (edits == 1).then_some(pair))
 }
 
 fn on_the_right(partners: &[[usize; 2]]) -> Vec<usize> {

@@ -67,19 +67,36 @@ impl Comparison<'_> {
         let [left, right] = blocks;
         let only_right = right.entries().filter(|(name, _)| left.get(name).is_none());
         let names = left.entries().chain(only_right).map(|(name, _)| name);
-        names.flat_map(|name| self.field(place, blocks, name, is_map)).collect()
+        names
+            .flat_map(|name| self.field(place, blocks, name, is_map))
+            .collect()
     }
 
-    fn field<'a>(&self, parent: &Place<'a>, blocks: [&Value; 2], name: &str, is_map: bool) -> Differences<'a> {
+    fn field<'a>(
+        &self,
+        parent: &Place<'a>,
+        blocks: [&Value; 2],
+        name: &str,
+        is_map: bool,
+    ) -> Differences<'a> {
         let [left, right] = blocks.map(|block| block.get(name));
         if left == right || (self.pair == Pair::Live && !is_map && right.is_none()) {
             return Vec::new();
         }
-        let around = Surroundings { blocks, resources: self.resources };
-        let place = if is_map { parent.entry(name, around) } else { parent.field(name, around) };
+        let around = Surroundings {
+            blocks,
+            resources: self.resources,
+        };
+        let place = if is_map {
+            parent.entry(name, around)
+        } else {
+            parent.field(name, around)
+        };
         let is_audited = match (self.pair, place.facts.drift) {
             (Pair::Live, Drift::Never) => false,
-            (Pair::Live, Drift::IfSet) if !is_map => left.is_some_and(|stored| !self.is_blank(stored)),
+            (Pair::Live, Drift::IfSet) if !is_map => {
+                left.is_some_and(|stored| !self.is_blank(stored))
+            }
             (Pair::Live, Drift::Always) => true,
             (Pair::Live | Pair::Refresh, _) => is_map || left.is_some(),
             _ => true,
@@ -87,18 +104,34 @@ impl Comparison<'_> {
         if !is_audited || place.facts.assigned {
             return Vec::new();
         }
-        let differences = self.values(&place, [left, right].map(|it| it.unwrap_or(&Value::Null)), false);
-        differences.into_iter().map(|difference| difference.under(name, name)).collect()
+        let differences = self.values(
+            &place,
+            [left, right].map(|it| it.unwrap_or(&Value::Null)),
+            false,
+        );
+        differences
+            .into_iter()
+            .map(|difference| difference.under(name, name))
+            .collect()
     }
 
     /// `is_element` tells a block, which stands in a list, from a map.
-    fn values<'a>(&self, place: &Place<'a>, sides: [&Value; 2], is_element: bool) -> Differences<'a> {
+    fn values<'a>(
+        &self,
+        place: &Place<'a>,
+        sides: [&Value; 2],
+        is_element: bool,
+    ) -> Differences<'a> {
         let [left, right] = sides;
         if left == right {
             return Vec::new();
         }
-        let one =
-            |nature: Option<Nature>| nature.map(|it| Difference::new(it, sides, place.facts)).into_iter().collect();
+        let one = |nature: Option<Nature>| {
+            nature
+                .map(|it| Difference::new(it, sides, place.facts))
+                .into_iter()
+                .collect()
+        };
         if let Some(verdict) = self.by_presence(place, sides, is_element) {
             return one(verdict);
         }
@@ -106,7 +139,9 @@ impl Comparison<'_> {
             (Value::List(_), Value::List(_)) => self.lists(place, sides),
             (Value::Map(_), Value::Map(_)) => self.fields(place, sides, !is_element),
             // Terraform 0.11 writes maps as blocks, and in `.tf.json` a block looks like a map.
-            (Value::Map(_), Value::List(only)) if self.pair == Pair::Configured && only.len() == 1 => {
+            (Value::Map(_), Value::List(only))
+                if self.pair == Pair::Configured && only.len() == 1 =>
+            {
                 self.values(place, [left, &only[0]], is_element)
             }
             (Value::List(_), Value::Map(_)) if self.pair == Pair::Configured => {
@@ -117,7 +152,12 @@ impl Comparison<'_> {
     }
 
     /// The verdict where a side is unknown, absent, masked or beside the point. `Some(None)` is no difference.
-    fn by_presence(&self, place: &Place<'_>, [left, right]: [&Value; 2], is_element: bool) -> Option<Option<Nature>> {
+    fn by_presence(
+        &self,
+        place: &Place<'_>,
+        [left, right]: [&Value; 2],
+        is_element: bool,
+    ) -> Option<Option<Nature>> {
         let facts = &place.facts;
         let respelt = |way| Some(Some(Nature::Respelt(vec![way])));
         if *right == Value::Unknown || *left == Value::Unknown {
@@ -127,10 +167,19 @@ impl Comparison<'_> {
             return Some(None);
         }
         if let Some(default) = facts.default.filter(|_| !is_element) {
-            let is_unset = |side: &Value| if self.loosely_typed { side.is_empty() } else { side.is_null() };
+            let is_unset = |side: &Value| {
+                if self.loosely_typed {
+                    side.is_empty()
+                } else {
+                    side.is_null()
+                }
+            };
             let [a, b] = [left, right].map(|side| if is_unset(side) { default } else { side });
             if is_unset(left) || is_unset(right) {
-                let same = self.values(place, [a, b], true).iter().all(Difference::is_false);
+                let same = self
+                    .values(place, [a, b], true)
+                    .iter()
+                    .all(Difference::is_false);
                 return match same {
                     true if self.loosely_typed => Some(None),
                     true => respelt(Way::Default),
@@ -145,7 +194,8 @@ impl Comparison<'_> {
         if facts.irrelevant {
             return respelt(Way::Irrelevant);
         }
-        let is_emptied_collection = matches!(left, Value::List(_) | Value::Map(_)) && right.is_null();
+        let is_emptied_collection =
+            matches!(left, Value::List(_) | Value::Map(_)) && right.is_null();
         if left.is_empty() && right.is_empty() {
             let is_general = self.pair == Pair::Update && is_emptied_collection && !facts.opaque;
             if is_general || facts.equal.contains(&Normaliser::Empty) {
@@ -155,7 +205,9 @@ impl Comparison<'_> {
         let is_masked = match self.pair {
             // Whatever the provider, a secret that a refresh blanks or stars out says nothing of the object.
             Pair::Refresh => {
-                facts.secret && right.is_empty() || is_starred(right) || facts.masked == Some(right.text())
+                facts.secret && right.is_empty()
+                    || is_starred(right)
+                    || facts.masked == Some(right.text())
             }
             Pair::Live => facts.masked == Some(right.text()) && !left.is_null(),
             _ => facts.masked == Some(left.text()) && !right.is_null(),
@@ -165,9 +217,9 @@ impl Comparison<'_> {
 
     fn is_blank(&self, value: &Value) -> bool {
         match value {
-            Value::List(blocks) if self.loosely_typed => blocks
-                .iter()
-                .all(|block| matches!(block, Value::Map(_)) && block.children().all(|it| self.is_blank(it))),
+            Value::List(blocks) if self.loosely_typed => blocks.iter().all(|block| {
+                matches!(block, Value::Map(_)) && block.children().all(|it| self.is_blank(it))
+            }),
             _ => value.is_blank() || self.flat && matches!(value.text(), "0" | "false"),
         }
     }

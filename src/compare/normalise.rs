@@ -17,30 +17,51 @@ pub struct Spelling<'a> {
 impl Spelling<'_> {
     pub fn normalise<'t>(&self, text: &'t str, normalisers: &[Normaliser]) -> Cow<'t, str> {
         let ignores_case = normalisers.contains(&Normaliser::Case);
-        normalisers.iter().fold(Cow::Borrowed(text), |text, normaliser| {
-            self.apply(*normaliser, &text, ignores_case).map_or(text, Cow::Owned)
-        })
+        normalisers
+            .iter()
+            .fold(Cow::Borrowed(text), |text, normaliser| {
+                self.apply(*normaliser, &text, ignores_case)
+                    .map_or(text, Cow::Owned)
+            })
     }
 
     fn apply(&self, normaliser: Normaliser, text: &str, ignores_case: bool) -> Option<String> {
         match normaliser {
             Normaliser::Whitespace => Some(text.trim().to_owned()),
-            Normaliser::Alias => self.aliases.iter().find(|alias| alias.id == text).map(|alias| alias.name.clone()),
+            Normaliser::Alias => self
+                .aliases
+                .iter()
+                .find(|alias| alias.id == text)
+                .map(|alias| alias.name.clone()),
             Normaliser::Case => Some(text.to_ascii_lowercase()),
             Normaliser::Location => Some(text.to_ascii_lowercase().replace(' ', "")),
             Normaliser::InZone => self.relative(text).map(str::to_owned),
             Normaliser::TrailingDot => without_dot(text).map(str::to_owned),
-            Normaliser::Network => text.contains('/').then(|| Some(ip_network(text)?.trunc().to_string()))?,
+            Normaliser::Network => text
+                .contains('/')
+                .then(|| Some(ip_network(text)?.trunc().to_string()))?,
             Normaliser::HostPrefix => ip_network(text).map(|network| network.to_string()),
             Normaliser::Number => Number::parse(text).map(|number| number.to_string()),
             Normaliser::Quantity => quantity(text),
-            Normaliser::Seconds => go_duration(text).or_else(|| scaled(text, NANO)).map(|nanos| format!("{nanos}ns")),
-            Normaliser::Timestamp => text.parse::<jiff::Timestamp>().ok().map(|instant| instant.to_string()),
-            Normaliser::Clock => (text.len() == 5 && text.find(':') == Some(2)).then(|| format!("{text}:00")),
+            Normaliser::Seconds => go_duration(text)
+                .or_else(|| scaled(text, NANO))
+                .map(|nanos| format!("{nanos}ns")),
+            Normaliser::Timestamp => text
+                .parse::<jiff::Timestamp>()
+                .ok()
+                .map(|instant| instant.to_string()),
+            Normaliser::Clock => {
+                (text.len() == 5 && text.find(':') == Some(2)).then(|| format!("{text}:00"))
+            }
             Normaliser::Synonyms => {
-                let is_word =
-                    |word: &Value| word.text() == text || ignores_case && word.text().eq_ignore_ascii_case(text);
-                let first = self.synonyms.iter().find(|group| group.iter().any(is_word))?.first()?;
+                let is_word = |word: &Value| {
+                    word.text() == text || ignores_case && word.text().eq_ignore_ascii_case(text)
+                };
+                let first = self
+                    .synonyms
+                    .iter()
+                    .find(|group| group.iter().any(is_word))?
+                    .first()?;
                 Some(first.text().to_owned())
             }
             // These have no canonical text; the comparison applies them to the pair.
@@ -60,13 +81,19 @@ impl Spelling<'_> {
 const NANO: u128 = 1_000_000_000;
 
 fn without_dot(name: &str) -> Option<&str> {
-    name.strip_suffix('.').filter(|rest| !rest.is_empty() && !rest.ends_with('.'))
+    name.strip_suffix('.')
+        .filter(|rest| !rest.is_empty() && !rest.ends_with('.'))
 }
 
 /// A Kubernetes quantity, in billionths.
 fn quantity(text: &str) -> Option<String> {
     let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let power = |letters: &str, letter: &str| letters.find(letter).filter(|_| letter.len() == 1).map(|at| at as u32);
+    let power = |letters: &str, letter: &str| {
+        letters
+            .find(letter)
+            .filter(|_| letter.len() == 1)
+            .map(|at| at as u32)
+    };
     let unit = match &text[number.len()..] {
         "" => NANO,
         suffix => match suffix.strip_suffix('i') {

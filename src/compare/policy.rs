@@ -10,8 +10,12 @@ pub fn canonical(document: &Value) -> Option<Value> {
     let statements = document.get("Statement")?.members();
     let statement = |statement: &Value| {
         statement.get("Effect")?;
-        let fields = statement.entries().filter(|(name, value)| !(*name == "Sid" && value.is_empty()));
-        Some(Value::object(fields.map(|(name, value)| (name, field(name, value)))))
+        let fields = statement
+            .entries()
+            .filter(|(name, value)| !(*name == "Sid" && value.is_empty()));
+        Some(Value::object(
+            fields.map(|(name, value)| (name, field(name, value))),
+        ))
     };
     let statements: BTreeSet<_> = statements.iter().map(statement).collect::<Option<_>>()?;
     Some(document.with([("Statement", statements.into_iter().collect())]))
@@ -25,20 +29,35 @@ fn field(name: &str, value: &Value) -> Value {
             "AWS" => set(names, |name| account_of_root(name).unwrap_or(name)),
             _ => set(names, |name| name),
         }),
-        "Condition" => each(value, |_, tests| each(tests, |_, values| set(values, |text| text))),
+        "Condition" => each(value, |_, tests| {
+            each(tests, |_, values| set(values, |text| text))
+        }),
         _ => value.clone(),
     }
 }
 
 /// IAM reads `true` as `"true"`, and `1` as `"1"`.
 fn set(value: &Value, respell: impl Fn(&str) -> &str) -> Value {
-    let member = |item: &Value| item.scalar().map_or_else(|| item.clone(), |text| respell(text).into());
-    value.members().iter().map(member).collect::<BTreeSet<_>>().into_iter().collect()
+    let member = |item: &Value| {
+        item.scalar()
+            .map_or_else(|| item.clone(), |text| respell(text).into())
+    };
+    value
+        .members()
+        .iter()
+        .map(member)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 fn each(value: &Value, convert: impl Fn(&str, &Value) -> Value) -> Value {
     match value {
-        Value::Map(_) => Value::object(value.entries().map(|(key, entry)| (key, convert(key, entry)))),
+        Value::Map(_) => Value::object(
+            value
+                .entries()
+                .map(|(key, entry)| (key, convert(key, entry))),
+        ),
         _ => value.clone(),
     }
 }

@@ -24,38 +24,62 @@ impl Comparison<'_> {
                 || normalisers.contains(&Normaliser::Sha1) && (is_sha1_of(a, b) || is_sha1_of(b, a))
         };
         // An update that shows a forgiven spelling proves that this provider does not forgive it.
-        let forgiven = if self.pair == Pair::Update { &[] } else { facts.forgiven };
+        let forgiven = if self.pair == Pair::Update {
+            &[]
+        } else {
+            facts.forgiven
+        };
         if (same_type || self.loosely_typed) && equal_under(forgiven) {
             return None;
         }
         let mut needed = normalisers(facts);
         if equal_under(&needed) {
             for candidate in needed.clone() {
-                let without: Vec<_> = needed.iter().copied().filter(|other| *other != candidate).collect();
+                let without: Vec<_> = needed
+                    .iter()
+                    .copied()
+                    .filter(|other| *other != candidate)
+                    .collect();
                 if equal_under(&without) && !without.is_empty() {
                     needed = without;
                 }
             }
-            return Some(Nature::Respelt(needed.into_iter().map(Way::Normaliser).collect()));
+            return Some(Nature::Respelt(
+                needed.into_iter().map(Way::Normaliser).collect(),
+            ));
         }
         if facts.opaque || self.pair == Pair::Document {
             return Some(Nature::Real);
         }
-        let respelt = shape::shared(a, b).or_else(|| self.documents(place, a, b)).map(|way| Nature::Respelt(vec![way]));
+        let respelt = shape::shared(a, b)
+            .or_else(|| self.documents(place, a, b))
+            .map(|way| Nature::Respelt(vec![way]));
         let related = || grammar::relate(facts.grammar?, [a, b], self.resources, self.own_prefix);
         Some(respelt.or_else(related).unwrap_or(Nature::Real))
     }
 
     pub(super) fn spelling<'s>(&'s self, facts: &Facts<'s>) -> Spelling<'s> {
-        let zone = facts.zone.map_or("", |attribute| self.resources[0][attribute].text());
-        Spelling { zone, synonyms: facts.synonyms, aliases: self.aliases }
+        let zone = facts
+            .zone
+            .map_or("", |attribute| self.resources[0][attribute].text());
+        Spelling {
+            zone,
+            synonyms: facts.synonyms,
+            aliases: self.aliases,
+        }
     }
 }
 
 /// All that the API or the provider takes for the same, in the order in which they apply.
 pub(super) fn normalisers(facts: &Facts<'_>) -> Vec<Normaliser> {
     let synonyms = (!facts.synonyms.is_empty()).then_some(Normaliser::Synonyms);
-    let mut all: Vec<_> = facts.equal.iter().chain(facts.forgiven).copied().chain(synonyms).collect();
+    let mut all: Vec<_> = facts
+        .equal
+        .iter()
+        .chain(facts.forgiven)
+        .copied()
+        .chain(synonyms)
+        .collect();
     all.sort();
     all.dedup();
     all

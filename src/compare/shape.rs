@@ -11,7 +11,11 @@ const SECOND: u128 = 1_000_000_000;
 const HOUR: u128 = 3600 * SECOND;
 
 pub fn shared(a: &str, b: &str) -> Option<Way> {
-    fn same<'t, T: PartialEq>(parse: impl Fn(&'t str) -> Option<T>, a: &'t str, b: &'t str) -> bool {
+    fn same<'t, T: PartialEq>(
+        parse: impl Fn(&'t str) -> Option<T>,
+        a: &'t str,
+        b: &'t str,
+    ) -> bool {
         parse(a).is_some_and(|first| parse(b) == Some(first))
     }
     // An address and its /32 are the same only where an entry says so.
@@ -34,7 +38,12 @@ pub fn is_azure_id(text: &str) -> bool {
     if !text.starts_with('/') {
         return false;
     }
-    let is_guid = |id: &str| id.len() == 36 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let is_guid = |id: &str| {
+        id.len() == 36
+            && id
+                .bytes()
+                .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+    };
     match text.to_ascii_lowercase().split('/').collect::<Vec<_>>()[1..] {
         ["subscriptions", _, "resourcegroups" | "providers", _, ..] => true,
         ["subscriptions", id, ..] => is_guid(id),
@@ -54,8 +63,14 @@ pub fn ip_network(text: &str) -> Option<IpNet> {
 /// A decimal times `unit`, where that is a whole number.
 pub fn scaled(decimal: &str, unit: u128) -> Option<u128> {
     let number = Number::parse(decimal)?;
-    let (whole, fraction) = number.as_str().split_once('.').unwrap_or((number.as_str(), ""));
-    let product = format!("{whole}{fraction}").parse::<u128>().ok()?.checked_mul(unit)?;
+    let (whole, fraction) = number
+        .as_str()
+        .split_once('.')
+        .unwrap_or((number.as_str(), ""));
+    let product = format!("{whole}{fraction}")
+        .parse::<u128>()
+        .ok()?
+        .checked_mul(unit)?;
     let divisor = 10_u128.checked_pow(fraction.len().try_into().ok()?)?;
     product.is_multiple_of(divisor).then_some(product / divisor)
 }
@@ -76,23 +91,38 @@ fn sum(mut text: &str, mut units: &[(&str, u128)]) -> Option<u128> {
 
 /// In nanoseconds.
 pub fn go_duration(text: &str) -> Option<u128> {
-    let units = [("h", HOUR), ("m", 60 * SECOND), ("s", SECOND), ("ms", 1_000_000), ("us", 1000), ("ns", 1)];
+    let units = [
+        ("h", HOUR),
+        ("m", 60 * SECOND),
+        ("s", SECOND),
+        ("ms", 1_000_000),
+        ("us", 1000),
+        ("ns", 1),
+    ];
     sum(text, &units).filter(|_| !text.is_empty())
 }
 
 /// Months and nanoseconds, since a month has no fixed length.
 fn iso_duration(text: &str) -> Option<(u128, u128)> {
-    let text = text.strip_prefix('P').filter(|rest| rest.contains(|c: char| c.is_ascii_digit()))?;
+    let text = text
+        .strip_prefix('P')
+        .filter(|rest| rest.contains(|c: char| c.is_ascii_digit()))?;
     let (date, time) = text.split_once('T').unwrap_or((text, ""));
     let (months, days) = date.split_at(date.rfind(['Y', 'M']).map_or(0, |end| end + 1));
     let days = sum(days, &[("W", 7 * 24 * HOUR), ("D", 24 * HOUR)])?;
     let time = sum(time, &[("H", HOUR), ("M", 60 * SECOND), ("S", SECOND)])?;
-    Some((sum(months, &[("Y", 12), ("M", 1)])?, days.checked_add(time)?))
+    Some((
+        sum(months, &[("Y", 12), ("M", 1)])?,
+        days.checked_add(time)?,
+    ))
 }
 
 fn ssh_key(text: &str) -> Option<&str> {
     let key = text.trim();
     let (kind, rest) = key.split_once(' ')?;
-    let is_key = ["ssh-", "ecdsa-sha2-", "sk-"].iter().any(|start| kind.starts_with(start)) && rest.starts_with("AAAA");
+    let is_key = ["ssh-", "ecdsa-sha2-", "sk-"]
+        .iter()
+        .any(|start| kind.starts_with(start))
+        && rest.starts_with("AAAA");
     (is_key && !key.contains('\n')).then_some(key)
 }

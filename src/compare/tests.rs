@@ -39,36 +39,67 @@ fn update(type_name: &str, before: &Value, after: &Value) -> Vec<Difference<'sta
     comparison.all(&catalog().schema(type_name, &Versions::default()))
 }
 
-fn is_false_diff(type_name: &str, attribute: &str, before: impl Into<Value>, after: impl Into<Value>) -> bool {
-    let resource =
-        value!({"arn": "arn:aws:ec2:eu-west-1:111111111111:instance/i-1", "project": "own", "zone": "us-east1-b"});
-    let [before, after] = [before.into(), after.into()].map(|side| resource.with([(attribute, side)]));
+fn is_false_diff(
+    type_name: &str,
+    attribute: &str,
+    before: impl Into<Value>,
+    after: impl Into<Value>,
+) -> bool {
+    let resource = value!({"arn": "arn:aws:ec2:eu-west-1:111111111111:instance/i-1", "project": "own", "zone": "us-east1-b"});
+    let [before, after] =
+        [before.into(), after.into()].map(|side| resource.with([(attribute, side)]));
     let differences = update(type_name, &before, &after);
     !differences.is_empty() && differences.iter().all(Difference::is_false)
 }
 
 /// Each row is a value, another spelling of it, and a look-alike that is another value.
 #[track_caller]
-fn assert_shapes<V: Into<Value> + Clone + std::fmt::Debug>(type_name: &str, attribute: &str, rows: &[[V; 3]]) {
+fn assert_shapes<V: Into<Value> + Clone + std::fmt::Debug>(
+    type_name: &str,
+    attribute: &str,
+    rows: &[[V; 3]],
+) {
     for [value, same, other] in rows {
-        assert!(is_false_diff(type_name, attribute, value.clone(), same.clone()), "{value:?} is {same:?}");
-        assert!(!is_false_diff(type_name, attribute, value.clone(), other.clone()), "{value:?} is not {other:?}");
+        assert!(
+            is_false_diff(type_name, attribute, value.clone(), same.clone()),
+            "{value:?} is {same:?}"
+        );
+        assert!(
+            !is_false_diff(type_name, attribute, value.clone(), other.clone()),
+            "{value:?} is not {other:?}"
+        );
     }
 }
 
 const GENERAL: &[[&str; 3]] = &[
-    [r#"{"a":1,"b":[1,2]}"#, r#"{ "b": [1, 2], "a": 1 }"#, r#"{"a":1,"b":[2,1]}"#],
+    [
+        r#"{"a":1,"b":[1,2]}"#,
+        r#"{ "b": [1, 2], "a": 1 }"#,
+        r#"{"a":1,"b":[2,1]}"#,
+    ],
     [r#"{"a":1}"#, r#"{"a": 1.0}"#, r#"{"a":"1"}"#],
     [r#"{"a":2}"#, r#" {"a":2}"#, r#"{"a":1,"a":2}"#],
-    ["[18446744073709551616]", "[ 18446744073709551616 ]", "[18446744073709551617]"],
+    [
+        "[18446744073709551616]",
+        "[ 18446744073709551616 ]",
+        "[18446744073709551617]",
+    ],
     ["2001:db8::/32", "2001:0DB8:0::/32", "2001:db8::1/32"],
     ["2001:db8::1", "2001:db8:0::1", "2001:db8::1/128"],
     ["12h", "12h0m0s", "12m"],
     ["90m", "1.5h", "5400"],
     ["PT60M", "PT1H", "P60M"],
     ["P1Y", "P12M", "P365D"],
-    ["ssh-ed25519 AAAAC3 a@b", "ssh-ed25519 AAAAC3 a@b\n", "ssh-ed25519 AAAAC4 a@b"],
-    ["/subscriptions/1/resourceGroups/rg", "/subscriptions/1/resourcegroups/RG", "/subscriptions/2/resourceGroups/rg"],
+    [
+        "ssh-ed25519 AAAAC3 a@b",
+        "ssh-ed25519 AAAAC3 a@b\n",
+        "ssh-ed25519 AAAAC4 a@b",
+    ],
+    [
+        "/subscriptions/1/resourceGroups/rg",
+        "/subscriptions/1/resourcegroups/RG",
+        "/subscriptions/2/resourceGroups/rg",
+    ],
 ];
 
 #[test]
@@ -83,12 +114,32 @@ fn no_general_shape_applies_to_an_opaque_attribute() {
     for [value, same, _] in GENERAL {
         assert!(!is_false_diff("any", "content", *value, *same));
         assert!(!is_false_diff("any", "admin_password", *value, *same));
-        for map in ["tags", "freeform_tags", "metadata", "config_vars", "build_args", "parameters"] {
-            assert!(!is_false_diff("any", map, value!({"a": value}), value!({"a": same})), "{map}");
+        for map in [
+            "tags",
+            "freeform_tags",
+            "metadata",
+            "config_vars",
+            "build_args",
+            "parameters",
+        ] {
+            assert!(
+                !is_false_diff("any", map, value!({"a": value}), value!({"a": same})),
+                "{map}"
+            );
         }
         let record = |kind: &str, text: &str| value!([{"type": kind, "records": [text]}]);
-        assert!(is_false_diff("any", "set", record("AAAA", value), record("AAAA", same)));
-        assert!(!is_false_diff("any", "set", record("TXT", value), record("TXT", same)));
+        assert!(is_false_diff(
+            "any",
+            "set",
+            record("AAAA", value),
+            record("AAAA", same)
+        ));
+        assert!(!is_false_diff(
+            "any",
+            "set",
+            record("TXT", value),
+            record("TXT", same)
+        ));
     }
 }
 
@@ -99,10 +150,26 @@ fn a_policy_is_its_grants() {
             .to_string()
     };
     let rows = [
-        [value!({"Action": ["a", "b"]}), value!({"Action": ["b", "a"]}), value!({"Action": ["b", "c", "a"]})],
-        [value!({"Action": "a"}), value!({"Action": ["a"], "Sid": ""}), value!({"NotAction": "a"})],
-        [value!({"Resource": "a"}), value!({"Resource": ["a"]}), value!({"Resource": "A"})],
-        [value!({"Principal": {"AWS": "*"}}), value!({"Principal": {"AWS": ["*"]}}), value!({"Principal": "*"})],
+        [
+            value!({"Action": ["a", "b"]}),
+            value!({"Action": ["b", "a"]}),
+            value!({"Action": ["b", "c", "a"]}),
+        ],
+        [
+            value!({"Action": "a"}),
+            value!({"Action": ["a"], "Sid": ""}),
+            value!({"NotAction": "a"}),
+        ],
+        [
+            value!({"Resource": "a"}),
+            value!({"Resource": ["a"]}),
+            value!({"Resource": "A"}),
+        ],
+        [
+            value!({"Principal": {"AWS": "*"}}),
+            value!({"Principal": {"AWS": ["*"]}}),
+            value!({"Principal": "*"}),
+        ],
     ];
     assert_shapes("any", "policy", &rows.map(|row| row.map(policy)));
 }
@@ -110,9 +177,21 @@ fn a_policy_is_its_grants() {
 #[test]
 fn names_are_parsed_and_never_compared_by_suffix() {
     let rows = [
-        ["k1", "arn:aws:kms:eu-west-1:111111111111:key/k1", "arn:aws:kms:eu-west-1:222222222222:key/k1"],
-        ["k1", "arn:aws:kms:eu-west-1:111111111111:key/k1", "arn:aws:kms:eu-west-1:111111111111:alias/k1"],
-        ["f", "arn:aws:lambda:eu-west-1:111111111111:function:f", "arn:aws:lambda:eu-west-1:111111111111:function:f:2"],
+        [
+            "k1",
+            "arn:aws:kms:eu-west-1:111111111111:key/k1",
+            "arn:aws:kms:eu-west-1:222222222222:key/k1",
+        ],
+        [
+            "k1",
+            "arn:aws:kms:eu-west-1:111111111111:key/k1",
+            "arn:aws:kms:eu-west-1:111111111111:alias/k1",
+        ],
+        [
+            "f",
+            "arn:aws:lambda:eu-west-1:111111111111:function:f",
+            "arn:aws:lambda:eu-west-1:111111111111:function:f:2",
+        ],
         ["b", "arn:aws:s3:::b", "arn:aws:s3:::other/b"],
     ];
     assert_shapes("aws_thing", "target", &rows);
@@ -120,12 +199,20 @@ fn names_are_parsed_and_never_compared_by_suffix() {
     let rows = [
         ["n", link, "projects/other/global/networks/n"],
         [link, "global/networks/n", "projects/own/global/images/n"],
-        ["s", "projects/own/regions/us-east1/subnetworks/s", "projects/own/regions/us-west1/subnetworks/s"],
+        [
+            "s",
+            "projects/own/regions/us-east1/subnetworks/s",
+            "projects/own/regions/us-west1/subnetworks/s",
+        ],
     ];
     assert_shapes("google_thing", "target", &rows);
     let rows = [
         ["a/b", "/Compute-1/me/a/b", "/Compute-1/you/a/b"],
-        ["seclist:a", "seclist:/Compute-1/me/a", "seciplist:/Compute-1/me/a"],
+        [
+            "seclist:a",
+            "seclist:/Compute-1/me/a",
+            "seciplist:/Compute-1/me/a",
+        ],
     ];
     assert_shapes("opc", "target", &rows);
 }
@@ -138,18 +225,34 @@ fn a_slash_alone_makes_no_google_path() {
         ("10.0.0.0/8", "8"),
         ("projects/own/roles/viewer", "roles/viewer"),
     ] {
-        assert!(!is_false_diff("google_thing", "target", long, short), "{long}");
-        assert!(!is_false_diff("google_thing", "target", short, long), "{long}");
+        assert!(
+            !is_false_diff("google_thing", "target", long, short),
+            "{long}"
+        );
+        assert!(
+            !is_false_diff("google_thing", "target", short, long),
+            "{long}"
+        );
     }
-    let rows = [["12", "folders/12", "reports/12"], ["own", "projects/own", "projects/other"]];
+    let rows = [
+        ["12", "folders/12", "reports/12"],
+        ["own", "projects/own", "projects/other"],
+    ];
     assert_shapes("google_thing", "target", &rows);
-    assert!(!is_false_diff("google_thing", "object_name_prefix", "b/logs", "logs"));
+    assert!(!is_false_diff(
+        "google_thing",
+        "object_name_prefix",
+        "b/logs",
+        "logs"
+    ));
 }
 
 #[test]
 fn a_short_name_moves_with_its_resource() {
     let is_same_target = |type_name, before: Value, after: Value| {
-        update(type_name, &before, &after).iter().any(|it| it.attribute() == "target" && it.is_false())
+        update(type_name, &before, &after)
+            .iter()
+            .any(|it| it.attribute() == "target" && it.is_false())
     };
     let in_zone = |zone: &str| {
         let before = value!({"project": "p", "zone": "us-east1-b", "target": "projects/p/regions/us-east1/networks/n"});
@@ -160,7 +263,8 @@ fn a_short_name_moves_with_its_resource() {
 
     let with = |field: &str, value: &str| {
         let before = value!({"target": "arn:aws:kms:eu-west-1:111111111111:alias/a"});
-        let [before, after] = [before, value!({"target": "alias/a"})].map(|it| it.with([(field, value.into())]));
+        let [before, after] =
+            [before, value!({"target": "alias/a"})].map(|it| it.with([(field, value.into())]));
         is_same_target("aws_thing", before, after)
     };
     assert!(with("region", "eu-west-1") && !with("region", "us-east-1"));
@@ -171,67 +275,144 @@ fn a_short_name_moves_with_its_resource() {
 #[test]
 fn an_account_is_its_root_in_any_partition() {
     let rows = [
-        ["222222222222", "arn:aws:iam::222222222222:root", "arn:aws:iam::333333333333:root"],
-        ["222222222222", "arn:aws-cn:iam::222222222222:root", "arn:aws-cn:iam::222222222222:user/root"],
+        [
+            "222222222222",
+            "arn:aws:iam::222222222222:root",
+            "arn:aws:iam::333333333333:root",
+        ],
+        [
+            "222222222222",
+            "arn:aws-cn:iam::222222222222:root",
+            "arn:aws-cn:iam::222222222222:user/root",
+        ],
     ];
     assert_shapes("aws_thing", "principal", &rows);
-    let policy = |name| value!({"Statement": {"Effect": "Allow", "Principal": {"AWS": name}}}).to_string();
+    let policy =
+        |name| value!({"Statement": {"Effect": "Allow", "Principal": {"AWS": name}}}).to_string();
     assert_shapes("any", "policy", &rows.map(|row| row.map(policy)));
 }
 
 #[test]
 fn a_web_path_is_no_azure_id() {
     let ignores_case = |id: &str| is_false_diff("any", "target", id, id.to_uppercase());
-    assert!(ignores_case("/subscriptions/7c1e5a90-3b2d-4f68-9a41-0d5e6f7a8b9c"));
-    assert!(ignores_case("/providers/Microsoft.Management/managementGroups/corp"));
+    assert!(ignores_case(
+        "/subscriptions/7c1e5a90-3b2d-4f68-9a41-0d5e6f7a8b9c"
+    ));
+    assert!(ignores_case(
+        "/providers/Microsoft.Management/managementGroups/corp"
+    ));
     assert!(!ignores_case("/subscriptions/health") && !ignores_case("/providers/list/by/name"));
 }
 
 #[test]
 fn entries_make_spellings_equal() {
-    assert_shapes("test", "memory", &[["1Gi", "1024Mi", "1G"], ["500m", "0.5", "500M"], ["1k", "1e3", "1Ki"]]);
+    assert_shapes(
+        "test",
+        "memory",
+        &[
+            ["1Gi", "1024Mi", "1G"],
+            ["500m", "0.5", "500M"],
+            ["1k", "1e3", "1Ki"],
+        ],
+    );
     assert_shapes(
         "test",
         "cidr",
-        &[["10.0.0.1", "10.0.0.1/32", "10.0.0.1/24"], ["10.0.0.0/24", "10.0.0.5/24", "10.0.0.0/25"]],
+        &[
+            ["10.0.0.1", "10.0.0.1/32", "10.0.0.1/24"],
+            ["10.0.0.0/24", "10.0.0.5/24", "10.0.0.0/25"],
+        ],
     );
     assert_shapes("test", "wait", &[["300", "5m", "5"]]);
     assert_shapes(
         "test",
         "protocol",
-        &[["6".into(), "TCP".into(), "17".into()], [Value::Null, "tcp".into(), "udp".into()]],
+        &[
+            ["6".into(), "TCP".into(), "17".into()],
+            [Value::Null, "tcp".into(), "udp".into()],
+        ],
     );
 }
 
 #[test]
 fn order_counts_unless_an_entry_or_the_elements_say_otherwise() {
-    assert_shapes("test", "hosts", &[[value!(["a", "b", "a"]), value!(["B.", "a", "a"]), value!(["b", "a", "b"])]]);
+    assert_shapes(
+        "test",
+        "hosts",
+        &[[
+            value!(["a", "b", "a"]),
+            value!(["B.", "a", "a"]),
+            value!(["b", "a", "b"]),
+        ]],
+    );
     let groups = ["sg-0000000a", "sg-0000000b"];
-    assert_shapes("any", "x", &[[value!(groups), value!([groups[1], groups[0]]), value!([groups[1], "sg-0000000c"])]]);
-    let unproven = update("any", &value!({"x": ["a", "b"]}), &value!({"x": ["b", "a"]}));
-    assert_eq!(unproven[0].nature, Nature::Reordered { positions: vec![1, 0], proven: false });
+    assert_shapes(
+        "any",
+        "x",
+        &[[
+            value!(groups),
+            value!([groups[1], groups[0]]),
+            value!([groups[1], "sg-0000000c"]),
+        ]],
+    );
+    let unproven = update(
+        "any",
+        &value!({"x": ["a", "b"]}),
+        &value!({"x": ["b", "a"]}),
+    );
+    assert_eq!(
+        unproven[0].nature,
+        Nature::Reordered {
+            positions: vec![1, 0],
+            proven: false
+        }
+    );
     let [first, second] = [value!({"name": "a", "v": 1}), value!({"name": "a", "v": 2})];
-    assert!(!is_false_diff("test", "pairs", value!([first, second]), value!([second, first])));
+    assert!(!is_false_diff(
+        "test",
+        "pairs",
+        value!([first, second]),
+        value!([second, first])
+    ));
 }
 
 #[test]
 fn respelling_may_move_the_elements_of_a_set_but_not_of_a_list() {
-    assert!(is_false_diff("any", "x", value!(["30m", "60m"]), value!(["1h", "30m"])));
-    assert!(!is_false_diff("any", "x", value!(["60m", "30m"]), value!(["30m", "1h"])));
+    assert!(is_false_diff(
+        "any",
+        "x",
+        value!(["30m", "60m"]),
+        value!(["1h", "30m"])
+    ));
+    assert!(!is_false_diff(
+        "any",
+        "x",
+        value!(["60m", "30m"]),
+        value!(["30m", "1h"])
+    ));
 }
 
 #[test]
 fn an_edit_among_shuffled_elements_is_that_one_edit() {
     let rule = |port: u64, target: u64| value!({"port": port, "target": target});
     let before = value!({"rules": [rule(1, 1), rule(2, 2), rule(3, 3)]});
-    let differences = update("test", &before, &value!({"rules": [rule(3, 3), rule(1, 1), rule(2, 9)]}));
-    let real: Vec<_> = differences.iter().filter(|it| it.is_real()).map(|it| it.left_path.to_string()).collect();
+    let differences = update(
+        "test",
+        &before,
+        &value!({"rules": [rule(3, 3), rule(1, 1), rule(2, 9)]}),
+    );
+    let real: Vec<_> = differences
+        .iter()
+        .filter(|it| it.is_real())
+        .map(|it| it.left_path.to_string())
+        .collect();
     assert_eq!(real, ["rules[1].target"]);
 }
 
 #[test]
 fn thousands_of_respelt_elements_all_find_their_partners() {
-    let rule = |index: u64, wait: &str| value!({"from": format!("2001:db8::{index:x}"), "ttl": wait});
+    let rule =
+        |index: u64, wait: &str| value!({"from": format!("2001:db8::{index:x}"), "ttl": wait});
     let before: Value = (0..5000).map(|index| rule(index, "1h")).collect();
     let after: Value = (0..5000).rev().map(|index| rule(index, "60m")).collect();
     assert!(is_false_diff("test", "rules", before, after));
@@ -239,7 +420,12 @@ fn thousands_of_respelt_elements_all_find_their_partners() {
 
 #[test]
 fn an_unknown_proves_nothing() {
-    assert!(!is_false_diff("test", "hosts", value!(["a", "b"]), Value::from_iter(["b".into(), Value::Unknown])));
+    assert!(!is_false_diff(
+        "test",
+        "hosts",
+        value!(["a", "b"]),
+        Value::from_iter(["b".into(), Value::Unknown])
+    ));
 }
 
 fn spelling() -> impl Strategy<Value = String> {

@@ -14,7 +14,10 @@ struct Line {
 
 /// Where each blank line starts.
 pub fn blank_lines(text: &str) -> Vec<usize> {
-    lines(text).filter(|line| line.is_blank).map(|line| line.start).collect()
+    lines(text)
+        .filter(|line| line.is_blank)
+        .map(|line| line.start)
+        .collect()
 }
 
 pub fn aligned(text: &str) -> String {
@@ -22,13 +25,24 @@ pub fn aligned(text: &str) -> String {
 }
 
 fn line_up(text: &str, column: fn(&Line) -> Option<usize>) -> String {
-    let cells: Vec<_> = lines(text).map(|line| column(&line).map(|at| (line.start, at))).collect();
+    let cells: Vec<_> = lines(text)
+        .map(|line| column(&line).map(|at| (line.start, at)))
+        .collect();
     let before = |&(start, at): &(usize, usize)| text[start..at].trim_end();
     let (mut new, mut done) = (String::with_capacity(text.len()), 0);
     for chain in cells.split(Option::is_none) {
-        let widest = chain.iter().flatten().map(|cell| before(cell).chars().count()).max().unwrap_or_default();
+        let widest = chain
+            .iter()
+            .flatten()
+            .map(|cell| before(cell).chars().count())
+            .max()
+            .unwrap_or_default();
         for cell @ (start, at) in chain.iter().flatten() {
-            new.extend([&text[done..*start], before(cell), &" ".repeat(widest + 1 - before(cell).chars().count())]);
+            new.extend([
+                &text[done..*start],
+                before(cell),
+                &" ".repeat(widest + 1 - before(cell).chars().count()),
+            ]);
             done = *at;
         }
     }
@@ -38,12 +52,22 @@ fn line_up(text: &str, column: fn(&Line) -> Option<usize>) -> String {
 fn lines(text: &str) -> impl Iterator<Item = Line> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        let mut line = (at < text.len()).then(|| Line { start: at, is_blank: true, ..Line::default() })?;
+        let mut line = (at < text.len()).then(|| Line {
+            start: at,
+            is_blank: true,
+            ..Line::default()
+        })?;
         let mut depth = 0;
-        while let Some(rest @ [first, ..]) = text.as_bytes().get(at..).filter(|rest| !rest.starts_with(b"\n")) {
+        while let Some(rest @ [first, ..]) = text
+            .as_bytes()
+            .get(at..)
+            .filter(|rest| !rest.starts_with(b"\n"))
+        {
             match rest {
                 [b'=', b'=' | b'>', ..] => {}
-                [b'=', ..] if line.equals.is_none() && !line.is_blank => (line.equals, depth) = (Some(at), 0),
+                [b'=', ..] if line.equals.is_none() && !line.is_blank => {
+                    (line.equals, depth) = (Some(at), 0)
+                }
                 [b'#', ..] | [b'/', b'/', ..] if !line.is_blank => line.comment = Some(at),
                 [b'(' | b'[' | b'{', ..] => depth += 1,
                 [b')' | b']' | b'}', ..] => depth -= 1,
@@ -53,7 +77,10 @@ fn lines(text: &str) -> impl Iterator<Item = Line> {
             at += token_length(&text[at..]);
         }
         at += 1;
-        Some(Line { equals: line.equals.filter(|_| depth == 0), ..line })
+        Some(Line {
+            equals: line.equals.filter(|_| depth == 0),
+            ..line
+        })
     })
 }
 
@@ -89,7 +116,12 @@ fn quoted_length(text: &str) -> usize {
 }
 
 fn heredoc_length(text: &str) -> usize {
-    let marker = text.lines().next().unwrap_or_default().trim_start_matches(['<', '-']).trim();
+    let marker = text
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_start_matches(['<', '-'])
+        .trim();
     let mut length = 0;
     for line in text.split_inclusive('\n') {
         if length > 0 && line.trim() == marker {

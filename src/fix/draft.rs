@@ -29,12 +29,21 @@ impl<'d, 'a> Draft<'d, 'a> {
     pub fn new(estate: &'d Estate<'a>, guard: &'d Guard<'d>) -> Option<Self> {
         let subjects = subjects(estate);
         let configuration = estate.stack.configuration.as_ref()?;
-        Some(Self { stack: estate.stack, configuration, guard, subjects, mentions: RefCell::default() })
+        Some(Self {
+            stack: estate.stack,
+            configuration,
+            guard,
+            subjects,
+            mentions: RefCell::default(),
+        })
     }
 
     /// The block of a resource, unless other files have a say in it.
     pub fn block(&self, address: &Address) -> Result<&'d Block, Obstacle> {
-        let block = self.configuration.block(address).ok_or("its block was not found")?;
+        let block = self
+            .configuration
+            .block(address)
+            .ok_or("its block was not found")?;
         if self.configuration.is_downloaded(address) {
             Err("its module is downloaded, so the edit belongs in that module's source".into())
         } else if self.configuration.is_overridden(address) {
@@ -45,31 +54,49 @@ impl<'d, 'a> Draft<'d, 'a> {
     }
 
     pub fn module(&self, path: &ModulePath) -> Result<&'d Module, Obstacle> {
-        let module = self.configuration.module(path).filter(|module| module.is_parsed());
+        let module = self
+            .configuration
+            .module(path)
+            .filter(|module| module.is_parsed());
         module.ok_or_else(|| "a file of its module does not parse".into())
     }
 
     /// The text of a file that may be edited.
     pub fn text(&self, file: &Path) -> Result<&'d str, Obstacle> {
         self.guard.admit_file(file)?;
-        self.stack.text(file).ok_or_else(|| "its file was not read".into())
+        self.stack
+            .text(file)
+            .ok_or_else(|| "its file was not read".into())
     }
 
     /// Counts in the text, since the tree leaves out some kinds of block. A comment can only make the count too high.
     pub fn mentions(&self, module: &'d Module, name: [&'d str; 2]) -> usize {
         let count = || {
             let mut mentions = Mentions::new();
-            let named =
-                module.texts.values().flat_map(|text| pairs(text)).filter(|[it, _]| ["local", "var"].contains(it));
+            let named = module
+                .texts
+                .values()
+                .flat_map(|text| pairs(text))
+                .filter(|[it, _]| ["local", "var"].contains(it));
             named.for_each(|pair| *mentions.entry(pair).or_default() += 1);
             mentions
         };
-        self.mentions.borrow_mut().entry(&module.folder).or_insert_with(count).get(&name).copied().unwrap_or_default()
+        self.mentions
+            .borrow_mut()
+            .entry(&module.folder)
+            .or_insert_with(count)
+            .get(&name)
+            .copied()
+            .unwrap_or_default()
     }
 }
 
 pub fn subjects<'e, 'a>(estate: &'e Estate<'a>) -> Subjects<'e, 'a> {
-    estate.subjects.iter().map(|subject| (subject.address(), subject)).collect()
+    estate
+        .subjects
+        .iter()
+        .map(|subject| (subject.address(), subject))
+        .collect()
 }
 
 /// Each word with the next, which covers every reference in the text.

@@ -24,7 +24,12 @@ impl Fixes {
     pub fn rewrites<'t>(&'t self, stack: &'t Stack) -> Result<Vec<Rewrite<'t>>> {
         let rewrite = |(file, new): (&'t Arc<Path>, &'t Arc<str>)| {
             let old = stack.text(file).unwrap_or_default();
-            Ok(Rewrite { file, mark: unchanged(file, old)?, old, new })
+            Ok(Rewrite {
+                file,
+                mark: unchanged(file, old)?,
+                old,
+                new,
+            })
         };
         self.texts.iter().map(rewrite).collect()
     }
@@ -32,16 +37,26 @@ impl Fixes {
 
 impl Rewrite<'_> {
     pub fn write(&self) -> Result<()> {
-        files::write(self.file, [unchanged(self.file, self.old)?, self.new].concat().as_bytes())
+        files::write(
+            self.file,
+            [unchanged(self.file, self.old)?, self.new]
+                .concat()
+                .as_bytes(),
+        )
     }
 }
 
 /// The file's byte order mark, if all after it is still `text`.
 fn unchanged(file: &Path, text: &str) -> Result<&'static str> {
     let bytes = fs::read(file).unwrap_or_default();
-    let mark =
-        ["", BYTE_ORDER_MARK].into_iter().find(|mark| bytes.strip_prefix(mark.as_bytes()) == Some(text.as_bytes()));
+    let mark = ["", BYTE_ORDER_MARK]
+        .into_iter()
+        .find(|mark| bytes.strip_prefix(mark.as_bytes()) == Some(text.as_bytes()));
     mark.ok_or_else(|| {
-        Error::new(files::display(file), "changed after it was read, and was left alone", "run `tfaudit fix` again")
+        Error::new(
+            files::display(file),
+            "changed after it was read, and was left alone",
+            "run `tfaudit fix` again",
+        )
     })
 }

@@ -12,10 +12,19 @@ pub fn literal(value: &Value) -> Option<String> {
         Value::Null => "null".into(),
         Value::Bool(_) | Value::Number(_) => value.text().into(),
         Value::Text(text) => quoted(text),
-        Value::List(items) => format!("[{}]", items.iter().map(literal).collect::<Option<Vec<_>>>()?.join(", ")),
+        Value::List(items) => format!(
+            "[{}]",
+            items
+                .iter()
+                .map(literal)
+                .collect::<Option<Vec<_>>>()?
+                .join(", ")
+        ),
         Value::Map(_) if value.is_empty() => "{}".into(),
         Value::Map(_) => {
-            let entries = value.entries().map(|(name, entry)| Some(format!("{} = {}", key(name), literal(entry)?)));
+            let entries = value
+                .entries()
+                .map(|(name, entry)| Some(format!("{} = {}", key(name), literal(entry)?)));
             format!("{{ {} }}", entries.collect::<Option<Vec<_>>>()?.join(", "))
         }
     })
@@ -23,8 +32,14 @@ pub fn literal(value: &Value) -> Option<String> {
 
 pub fn key(name: &str) -> String {
     let is_plain = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|next| next.is_ascii_alphanumeric() || "_-".contains(next));
-    if is_plain && name != "for" { name.into() } else { quoted(name) }
+        && name
+            .chars()
+            .all(|next| next.is_ascii_alphanumeric() || "_-".contains(next));
+    if is_plain && name != "for" {
+        name.into()
+    } else {
+        quoted(name)
+    }
 }
 
 /// A heredoc with the marker of the `old` one, if that is one and the value fits into it.
@@ -34,7 +49,13 @@ pub fn heredoc_like(old: &str, value: &Value) -> Option<String> {
     let fits = text.ends_with('\n')
         && !text.contains(|next| is_hidden(next) && !"\n\t".contains(next))
         && text.lines().all(|line| line.trim() != marker);
-    fits.then(|| format!("{opening}\n{}{}", without_templates(text), old.lines().next_back().unwrap_or(marker)))
+    fits.then(|| {
+        format!(
+            "{opening}\n{}{}",
+            without_templates(text),
+            old.lines().next_back().unwrap_or(marker)
+        )
+    })
 }
 
 fn quoted(text: &str) -> String {
@@ -68,7 +89,10 @@ mod tests {
     #[test]
     fn a_heredoc_is_kept_where_it_can_hold_the_value() {
         let written = |text: &str| heredoc_like("<<END\nold\n  END", &text.into());
-        assert_eq!(written("${new}\n").as_deref(), Some("<<END\n$${new}\n  END"));
+        assert_eq!(
+            written("${new}\n").as_deref(),
+            Some("<<END\n$${new}\n  END")
+        );
         assert_eq!([written("new"), written("END\n")], [None, None]);
     }
 }

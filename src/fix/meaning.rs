@@ -20,16 +20,35 @@ pub struct Meaning {
 impl Meaning {
     pub fn of(estate: &Estate<'_>) -> Self {
         let stack = estate.stack;
-        let world = AsWritten { stored: Stored::new(stack), subjects: subjects(estate) };
-        let evaluator = stack.configuration.as_ref().map(|it| Evaluator::new(it, &stack.variables, &world));
-        let census = evaluator.as_ref().map(Evaluator::census).unwrap_or_default();
-        let addresses = census.instances.into_iter().chain(estate.subjects.iter().map(|it| it.address().clone()));
+        let world = AsWritten {
+            stored: Stored::new(stack),
+            subjects: subjects(estate),
+        };
+        let evaluator = stack
+            .configuration
+            .as_ref()
+            .map(|it| Evaluator::new(it, &stack.variables, &world));
+        let census = evaluator
+            .as_ref()
+            .map(Evaluator::census)
+            .unwrap_or_default();
+        let addresses = census
+            .instances
+            .into_iter()
+            .chain(estate.subjects.iter().map(|it| it.address().clone()));
         let evaluate = |address: Address| match evaluator.as_ref()?.resource(&address) {
             Declared::Yes(configured) => Some((address, configured)),
             Declared::No | Declared::Unknown => None,
         };
-        let uncounted = census.uncounted.iter().filter_map(|address| block_id(stack, address)).collect();
-        Self { instances: addresses.filter_map(evaluate).collect(), uncounted }
+        let uncounted = census
+            .uncounted
+            .iter()
+            .filter_map(|address| block_id(stack, address))
+            .collect();
+        Self {
+            instances: addresses.filter_map(evaluate).collect(),
+            uncounted,
+        }
     }
 }
 
@@ -45,11 +64,21 @@ struct AsWritten<'e, 'a> {
 
 impl World for AsWritten<'_, '_> {
     fn outcome(&self, address: &Address, configured: Option<&Configured>) -> Option<Outcome> {
-        let Some(configured) = configured else { return self.stored.outcome(address, None) };
-        let written = configured.arguments.iter().filter(|(_, argument)| !argument.value.is_null());
+        let Some(configured) = configured else {
+            return self.stored.outcome(address, None);
+        };
+        let written = configured
+            .arguments
+            .iter()
+            .filter(|(_, argument)| !argument.value.is_null());
         let refreshed = find(&self.subjects, address).map(|subject| &subject.refreshed);
-        let value = refreshed.unwrap_or(&Value::Null).with(written.map(|(name, it)| (name.clone(), it.value.clone())));
-        Some(Outcome { value, is_new: refreshed.is_none() })
+        let value = refreshed
+            .unwrap_or(&Value::Null)
+            .with(written.map(|(name, it)| (name.clone(), it.value.clone())));
+        Some(Outcome {
+            value,
+            is_new: refreshed.is_none(),
+        })
     }
 
     fn is_secret(&self, _: &Address, _: &str) -> bool {
@@ -64,12 +93,24 @@ pub fn faults(
     wishes: &[&Wish<'_>],
 ) -> HashMap<usize, Obstacle> {
     let (stack, before, after) = (estates.0.stack, subjects(estates.0), subjects(estates.1));
-    let mut proof = Proof { stack, before, after, meanings, wishes: HashMap::new(), repairs: HashMap::new() };
+    let mut proof = Proof {
+        stack,
+        before,
+        after,
+        meanings,
+        wishes: HashMap::new(),
+        repairs: HashMap::new(),
+    };
     for wish in wishes {
         proof.wishes.entry(&wish.block).or_default().push(wish);
-        wish.repairs.iter().for_each(|(address, repair)| proof.repairs.entry(address).or_default().push(repair));
+        wish.repairs
+            .iter()
+            .for_each(|(address, repair)| proof.repairs.entry(address).or_default().push(repair));
     }
-    let addresses: BTreeSet<_> = meanings.iter().flat_map(|meaning| meaning.instances.keys()).collect();
+    let addresses: BTreeSet<_> = meanings
+        .iter()
+        .flat_map(|meaning| meaning.instances.keys())
+        .collect();
     let (mut faults, mut is_sound) = (HashMap::new(), true);
     for address in addresses {
         for argument in proof.strays(address) {
@@ -84,8 +125,12 @@ pub fn faults(
         }
     }
     if !is_sound && faults.is_empty() {
-        faults
-            .extend(wishes.iter().map(|wish| (wish.number, "the edit could not be shown to keep the meaning".into())));
+        faults.extend(wishes.iter().map(|wish| {
+            (
+                wish.number,
+                "the edit could not be shown to keep the meaning".into(),
+            )
+        }));
     }
     faults
 }
@@ -101,24 +146,46 @@ struct Proof<'p, 'b, 'a> {
 
 impl<'p> Proof<'p, '_, '_> {
     fn wishes_for(&self, address: &Address) -> &[&'p Wish<'p>] {
-        block_id(self.stack, address).and_then(|block| self.wishes.get(&block)).map_or(&[], Vec::as_slice)
+        block_id(self.stack, address)
+            .and_then(|block| self.wishes.get(&block))
+            .map_or(&[], Vec::as_slice)
     }
 
     /// The arguments of an instance that are not as they should be. An empty name stands for the whole.
     fn strays(&self, address: &Address) -> BTreeSet<&'p str> {
-        let [Some(before), Some(after)] = self.meanings.map(|it| it.instances.get(address)) else { return [""].into() };
+        let [Some(before), Some(after)] = self.meanings.map(|it| it.instances.get(address)) else {
+            return [""].into();
+        };
         let repairs = find(&self.repairs, address).map_or(&[][..], Vec::as_slice);
         let [old, new] = [before, after].map(|it| it.values());
-        let wanted = repairs.iter().fold(old, |arguments, repair| self.repaired(&arguments, repair));
+        let wanted = repairs
+            .iter()
+            .fold(old, |arguments, repair| self.repaired(&arguments, repair));
         let (was, is) = (find(&self.before, address), find(&self.after, address));
         let is_stray = |name: &&str| {
-            let is_edited = || self.wishes_for(address).iter().any(|wish| wish.argument == *name);
-            let is_as_stored = || was.is_some_and(|it| plain(&it.refreshed[name]) == plain(&new[name]));
-            let mut sources = after.arguments.get(*name).into_iter().flat_map(|argument| &argument.references);
-            let may_follow_edit = new[name].has_unknown() && sources.any(|source| self.is_respelt(source));
-            may_follow_edit || plain(&wanted[name]) != plain(&new[name]) && (is_edited() || !is_as_stored())
+            let is_edited = || {
+                self.wishes_for(address)
+                    .iter()
+                    .any(|wish| wish.argument == *name)
+            };
+            let is_as_stored =
+                || was.is_some_and(|it| plain(&it.refreshed[name]) == plain(&new[name]));
+            let mut sources = after
+                .arguments
+                .get(*name)
+                .into_iter()
+                .flat_map(|argument| &argument.references);
+            let may_follow_edit =
+                new[name].has_unknown() && sources.any(|source| self.is_respelt(source));
+            may_follow_edit
+                || plain(&wanted[name]) != plain(&new[name]) && (is_edited() || !is_as_stored())
         };
-        let names: BTreeSet<_> = before.arguments.keys().chain(after.arguments.keys()).map(|it| it.as_str()).collect();
+        let names: BTreeSet<_> = before
+            .arguments
+            .keys()
+            .chain(after.arguments.keys())
+            .map(|it| it.as_str())
+            .collect();
         let mut strays: BTreeSet<_> = names.into_iter().filter(is_stray).collect();
         if let (Some(was), Some(is), [_, ..]) = (was, is, repairs) {
             let known: HashSet<_> = was.next.attributes().collect();
@@ -130,27 +197,42 @@ impl<'p> Proof<'p, '_, '_> {
 
     fn is_respelt(&self, Reference { address, attribute }: &Reference) -> bool {
         let edits = |wish: &&Wish<'_>| {
-            attribute.as_deref() == Some(wish.argument) && wish::repair(wish.findings[0]).parent().is_none()
+            attribute.as_deref() == Some(wish.argument)
+                && wish::repair(wish.findings[0]).parent().is_none()
         };
         self.wishes_for(address).iter().any(edits)
     }
 
     fn repaired(&self, arguments: &Value, repair: &Repair) -> Value {
         match repair {
-            Repair::Respell(all) => {
-                replaced(arguments, all.iter().map(|(path, it)| (path.steps(), it.clone())).collect())
-            }
+            Repair::Respell(all) => replaced(
+                arguments,
+                all.iter()
+                    .map(|(path, it)| (path.steps(), it.clone()))
+                    .collect(),
+            ),
             Repair::Reorder(all) => {
                 let in_order = |list: &Value, order: &[usize]| {
-                    order.iter().filter_map(|at| list.items().get(*at).cloned()).collect()
+                    order
+                        .iter()
+                        .filter_map(|at| list.items().get(*at).cloned())
+                        .collect()
                 };
-                let lists =
-                    wish::innermost(all).map(|(path, order)| (path.steps(), in_order(arguments.at(path), order)));
+                let lists = wish::innermost(all)
+                    .map(|(path, order)| (path.steps(), in_order(arguments.at(path), order)));
                 replaced(arguments, lists.collect())
             }
-            Repair::ReferById { drop, argument, parent } => {
+            Repair::ReferById {
+                drop,
+                argument,
+                parent,
+            } => {
                 let id = find(&self.before, parent).map(|parent| parent.resource.id());
-                arguments.with(drop.iter().map(|name| (name, Value::Null)).chain([(argument, id.into())]))
+                arguments.with(
+                    drop.iter()
+                        .map(|name| (name, Value::Null))
+                        .chain([(argument, id.into())]),
+                )
             }
             Repair::TriggerOn(_) => arguments.clone(),
         }
@@ -158,16 +240,31 @@ impl<'p> Proof<'p, '_, '_> {
 
     /// The edits of the instance's own block, or else of those that the argument takes its value from.
     fn blame(&self, address: &Address, argument: &str) -> Vec<&'p Wish<'p>> {
-        let (mut seen, mut places, mut blamed) = (HashSet::new(), vec![(address, argument)], Vec::new());
+        let (mut seen, mut places, mut blamed) =
+            (HashSet::new(), vec![(address, argument)], Vec::new());
         while let Some((address, name)) = places.pop() {
-            let own = self.wishes_for(address).iter().filter(|wish| name.is_empty() || wish.argument == name);
+            let own = self
+                .wishes_for(address)
+                .iter()
+                .filter(|wish| name.is_empty() || wish.argument == name);
             blamed.extend(own);
             if !blamed.is_empty() {
                 break;
             }
-            let argument = self.meanings[0].instances.get(address).and_then(|it| it.arguments.get(name));
-            let sources = argument.into_iter().flat_map(|argument| &argument.references).filter(|it| seen.insert(*it));
-            places.extend(sources.map(|source| (&source.address, source.attribute.as_deref().unwrap_or_default())));
+            let argument = self.meanings[0]
+                .instances
+                .get(address)
+                .and_then(|it| it.arguments.get(name));
+            let sources = argument
+                .into_iter()
+                .flat_map(|argument| &argument.references)
+                .filter(|it| seen.insert(*it));
+            places.extend(sources.map(|source| {
+                (
+                    &source.address,
+                    source.attribute.as_deref().unwrap_or_default(),
+                )
+            }));
         }
         blamed
     }
@@ -175,16 +272,28 @@ impl<'p> Proof<'p, '_, '_> {
 
 /// The arguments that the audit expects the next apply really to change.
 fn real_changes<'s>(subject: &'s Subject<'_>) -> impl Iterator<Item = &'s str> {
-    subject.next.pending.iter().filter(|difference| difference.is_real()).map(|difference| difference.attribute())
+    subject
+        .next
+        .pending
+        .iter()
+        .filter(|difference| difference.is_real())
+        .map(|difference| difference.attribute())
 }
 
 fn has_wanted_triggers(configured: [&Rc<Configured>; 2], repairs: &[&Repair]) -> bool {
     let [before, after] = configured.map(|it| &it.lifecycle.replace_triggered_by);
-    let mut wanted = repairs.iter().filter(|it| matches!(it, Repair::TriggerOn(_))).filter_map(|it| it.parent());
-    let names =
-        |added: &Reference, parent: &Address| added.address == *parent || added.address.twin().as_ref() == Some(parent);
+    let mut wanted = repairs
+        .iter()
+        .filter(|it| matches!(it, Repair::TriggerOn(_)))
+        .filter_map(|it| it.parent());
+    let names = |added: &Reference, parent: &Address| {
+        added.address == *parent || added.address.twin().as_ref() == Some(parent)
+    };
     after.strip_prefix(&before[..]).is_some_and(|added| {
-        added.iter().all(|added| wanted.next().is_some_and(|parent| names(added, parent))) && wanted.next().is_none()
+        added
+            .iter()
+            .all(|added| wanted.next().is_some_and(|parent| names(added, parent)))
+            && wanted.next().is_none()
     })
 }
 
@@ -196,7 +305,10 @@ fn replaced(value: &Value, parts: Vec<(&[Step], Value)>) -> Value {
             (None, _) => return part.clone(),
             // Terraform 0.11 writes a map as a block.
             (Some((Step::Key(_), _)), Value::List(blocks)) => {
-                return blocks.iter().map(|block| replaced(block, parts.clone())).collect();
+                return blocks
+                    .iter()
+                    .map(|block| replaced(block, parts.clone()))
+                    .collect();
             }
             (Some((step, rest)), _) => below.entry(step).or_default().push((rest, part.clone())),
         }
@@ -205,19 +317,29 @@ fn replaced(value: &Value, parts: Vec<(&[Step], Value)>) -> Value {
     for (step, parts) in below {
         match step {
             Step::Key(key) => entries.push((key.clone(), replaced(&value[key.as_str()], parts))),
-            Step::Index(index) => items.get_mut(*index).into_iter().for_each(|it| *it = replaced(it, parts.clone())),
+            Step::Index(index) => items
+                .get_mut(*index)
+                .into_iter()
+                .for_each(|it| *it = replaced(it, parts.clone())),
         }
     }
-    if entries.is_empty() { Value::List(items.into()) } else { value.with(entries) }
+    if entries.is_empty() {
+        Value::List(items.into())
+    } else {
+        value.with(entries)
+    }
 }
 
 /// Without what Terraform converts freely: the types of scalars, and null against absent.
 fn plain(value: &Value) -> Value {
     match value {
         Value::List(items) => items.iter().map(plain).collect(),
-        Value::Map(_) => {
-            Value::object(value.entries().filter(|(_, it)| !it.is_null()).map(|(key, it)| (key, plain(it))))
-        }
+        Value::Map(_) => Value::object(
+            value
+                .entries()
+                .filter(|(_, it)| !it.is_null())
+                .map(|(key, it)| (key, plain(it))),
+        ),
         _ => value.scalar().map_or_else(|| value.clone(), Value::from),
     }
 }

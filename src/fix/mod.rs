@@ -55,15 +55,31 @@ pub struct Fixes {
 /// Sets `fixable` by making the edits in memory, so that `check` promises just what `fix` does.
 pub fn mark(report: &mut Report, audit: &Audit, estates: &[Estate<'_>], secrets: &Secrets<'_>) {
     let mut repairable: HashMap<_, Vec<&mut Finding>> = HashMap::new();
-    for finding in report.findings.iter_mut().filter(|finding| finding.repair.is_some()) {
-        repairable.entry(finding.source.clone()).or_default().push(finding);
+    for finding in report
+        .findings
+        .iter_mut()
+        .filter(|finding| finding.repair.is_some())
+    {
+        repairable
+            .entry(finding.source.clone())
+            .or_default()
+            .push(finding);
     }
     for (estate, sightings) in estates.iter().zip(&audit.seen.sightings) {
-        let Some(findings) = repairable.remove(&estate.stack.source.name) else { continue };
+        let Some(findings) = repairable.remove(&estate.stack.source.name) else {
+            continue;
+        };
         let fixer = Fixer::new(audit, estate.stack, sightings, secrets);
-        let fixes = fixer.run(estate, findings.iter().map(|finding| (**finding).clone()).collect());
+        let fixes = fixer.run(
+            estate,
+            findings.iter().map(|finding| (**finding).clone()).collect(),
+        );
         let mut ended: HashSet<_> = fixes.made.iter().map(topic).collect();
-        fixes.left.iter().filter(|(_, obstacle)| obstacle.is_some()).for_each(|(it, _)| _ = ended.remove(&topic(it)));
+        fixes
+            .left
+            .iter()
+            .filter(|(_, obstacle)| obstacle.is_some())
+            .for_each(|(it, _)| _ = ended.remove(&topic(it)));
         for finding in findings {
             finding.fixable = ended.contains(&topic(finding));
         }
@@ -85,8 +101,18 @@ struct Step {
 }
 
 impl<'f> Fixer<'f> {
-    pub fn new(audit: &'f Audit, stack: &'f Stack, sightings: &'f [Sighting], secrets: &'f Secrets<'f>) -> Self {
-        Self { audit, sightings, secrets, guard: Guard::new(stack) }
+    pub fn new(
+        audit: &'f Audit,
+        stack: &'f Stack,
+        sightings: &'f [Sighting],
+        secrets: &'f Secrets<'f>,
+    ) -> Self {
+        Self {
+            audit,
+            sightings,
+            secrets,
+            guard: Guard::new(stack),
+        }
     }
 
     /// Edits until a round finds nothing to do, which is what a second run would find.
@@ -94,17 +120,42 @@ impl<'f> Fixer<'f> {
         let mut fixes = Fixes::default();
         let mut last = self.round(estate, &Meaning::of(estate), &findings, &mut fixes);
         for _ in 1..MOST_ROUNDS {
-            let Some(Step { stack, meaning, findings }) = &last else { return fixes };
-            last = self.round(&Estate::predict(stack, estate.catalog, self.sightings), meaning, findings, &mut fixes);
+            let Some(Step {
+                stack,
+                meaning,
+                findings,
+            }) = &last
+            else {
+                return fixes;
+            };
+            last = self.round(
+                &Estate::predict(stack, estate.catalog, self.sightings),
+                meaning,
+                findings,
+                &mut fixes,
+            );
         }
-        let unsettled = |finding: Finding| (finding, Some("the edits do not come to an end".to_owned()));
-        Fixes { left: findings.into_iter().map(unsettled).collect(), ..Fixes::default() }
+        let unsettled =
+            |finding: Finding| (finding, Some("the edits do not come to an end".to_owned()));
+        Fixes {
+            left: findings.into_iter().map(unsettled).collect(),
+            ..Fixes::default()
+        }
     }
 
     /// `None` where there is no edit to make.
-    fn round(&self, estate: &Estate<'_>, meaning: &Meaning, findings: &[Finding], fixes: &mut Fixes) -> Option<Step> {
+    fn round(
+        &self,
+        estate: &Estate<'_>,
+        meaning: &Meaning,
+        findings: &[Finding],
+        fixes: &mut Fixes,
+    ) -> Option<Step> {
         let draft = Draft::new(estate, &self.guard);
-        let mut wishes = draft.as_ref().map(|draft| wish::gather(estate, draft, meaning, findings)).unwrap_or_default();
+        let mut wishes = draft
+            .as_ref()
+            .map(|draft| wish::gather(estate, draft, meaning, findings))
+            .unwrap_or_default();
         for _ in 0..MOST_ATTEMPTS {
             let chosen = wish::without_overlap(&wishes);
             if chosen.is_empty() {
@@ -114,11 +165,18 @@ impl<'f> Fixer<'f> {
             let texts = splice::apply(estate.stack, splices);
             match self.prove(estate, meaning, &chosen, &texts) {
                 Ok(step) => {
-                    fixes.made.extend(chosen.iter().flat_map(|wish| &wish.findings).map(|it| (*it).clone()));
+                    fixes.made.extend(
+                        chosen
+                            .iter()
+                            .flat_map(|wish| &wish.findings)
+                            .map(|it| (*it).clone()),
+                    );
                     fixes.texts.extend(texts);
                     return Some(step);
                 }
-                Err(faults) => faults.into_iter().for_each(|(number, obstacle)| wishes[number].edit = Err(obstacle)),
+                Err(faults) => faults
+                    .into_iter()
+                    .for_each(|(number, obstacle)| wishes[number].edit = Err(obstacle)),
             }
         }
         fixes.left = wish::leftovers(estate, findings, &wishes);
@@ -144,10 +202,26 @@ impl<'f> Fixer<'f> {
         drop(estates);
         // A plan is older than the edits, and so goes on showing what they end.
         let unplanned = stack.plan.is_some().then(|| {
-            let stack = Stack { plan: None, ..stack.edited(&Texts::new()) };
-            self.audit.report(&[Estate::predict(&stack, estate.catalog, self.sightings)], self.secrets).findings
+            let stack = Stack {
+                plan: None,
+                ..stack.edited(&Texts::new())
+            };
+            self.audit
+                .report(
+                    &[Estate::predict(&stack, estate.catalog, self.sightings)],
+                    self.secrets,
+                )
+                .findings
         });
         let futile = wish::futile(wishes, unplanned.as_ref().unwrap_or(&findings));
-        if futile.is_empty() { Ok(Step { stack, meaning, findings }) } else { Err(futile) }
+        if futile.is_empty() {
+            Ok(Step {
+                stack,
+                meaning,
+                findings,
+            })
+        } else {
+            Err(futile)
+        }
     }
 }

@@ -29,9 +29,15 @@ struct Line<'t> {
 impl Patch {
     pub fn of(rewrites: &[Rewrite<'_>], secret_lines: &SecretLines<'_, '_>) -> Self {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
-        let (here, paths) = (real(Path::new(".")), Vec::from_iter(rewrites.iter().map(|it| real(it.file))));
+        let (here, paths) = (
+            real(Path::new(".")),
+            Vec::from_iter(rewrites.iter().map(|it| real(it.file))),
+        );
         // git takes no path that leads upward.
-        let levels = here.ancestors().position(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or(0);
+        let levels = here
+            .ancestors()
+            .position(|folder| paths.iter().all(|path| path.starts_with(folder)))
+            .unwrap_or(0);
         let base = here.ancestors().nth(levels).unwrap_or(&here);
         let (mut patch, mut lacks_context) = (Self::default(), false);
         for (rewrite, path) in rewrites.iter().zip(&paths) {
@@ -39,19 +45,33 @@ impl Patch {
             let texts = [rewrite.old, rewrite.new].map(|text| [rewrite.mark, text].concat());
             let Some(stretches) = stretches(&texts, &secret) else {
                 let name = files::display(rewrite.file);
-                patch.notes.push(format!("{name} is left out, since lines that change may hold a secret; use --write"));
+                patch.notes.push(format!(
+                    "{name} is left out, since lines that change may hold a secret; use --write"
+                ));
                 continue;
             };
-            let name =
-                path.strip_prefix(base).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            _ = write!(patch.text, "--- {}\n+++ {}\n", quoted(&format!("a/{name}")), quoted(&format!("b/{name}")));
+            let name = path
+                .strip_prefix(base)
+                .unwrap_or(path)
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/");
+            _ = write!(
+                patch.text,
+                "--- {}\n+++ {}\n",
+                quoted(&format!("a/{name}")),
+                quoted(&format!("b/{name}"))
+            );
             for (position, stretch) in stretches.iter().enumerate() {
-                hunks(stretch).into_iter().for_each(|hunk| print(hunk, &mut patch.text));
+                hunks(stretch)
+                    .into_iter()
+                    .for_each(|hunk| print(hunk, &mut patch.text));
                 // git takes a hunk with no context after it for the end of the file.
-                lacks_context |= position + 1 < stretches.len() && stretch.last().is_some_and(Line::is_changed);
+                lacks_context |=
+                    position + 1 < stretches.len() && stretch.last().is_some_and(Line::is_changed);
             }
         }
-        let place = (levels > 0).then(|| format!(" -C {}", PathBuf::from_iter(vec![".."; levels]).display()));
+        let place = (levels > 0)
+            .then(|| format!(" -C {}", PathBuf::from_iter(vec![".."; levels]).display()));
         match (place.unwrap_or_default(), lacks_context) {
             (place, true) => patch.notes.push(format!(
                 "the line after an edit may hold a secret and is not shown, so apply the patch with `git{place} apply --unidiff-zero`"
@@ -73,9 +93,12 @@ impl Line<'_> {
 
 /// The diff of each stretch between secret lines. `None` where the secret lines are not the same on both sides.
 fn stretches<'t>(texts: &'t [String; 2], secret: &[Vec<bool>; 2]) -> Option<Vec<Vec<Line<'t>>>> {
-    let lines = texts.each_ref().map(|text| Vec::from_iter(text.split_inclusive('\n')));
-    let ends =
-        [0, 1].map(|side| Vec::from_iter((0..=lines[side].len()).filter(|at| secret[side].get(*at) != Some(&false))));
+    let lines = texts
+        .each_ref()
+        .map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let ends = [0, 1].map(|side| {
+        Vec::from_iter((0..=lines[side].len()).filter(|at| secret[side].get(*at) != Some(&false)))
+    });
     let [old_secrets, new_secrets] =
         [0, 1].map(|side| Vec::from_iter(ends[side].iter().map(|at| lines[side].get(*at))));
     (old_secrets == new_secrets).then_some(())?;
@@ -85,7 +108,11 @@ fn stretches<'t>(texts: &'t [String; 2], secret: &[Vec<bool>; 2]) -> Option<Vec<
         let mut stretch = Vec::new();
         for operation in similar::capture_diff_slices(Algorithm::Myers, old, new) {
             for change in operation.iter_changes(old, new) {
-                stretch.push(Line { tag: change.tag(), at, text: change.value() });
+                stretch.push(Line {
+                    tag: change.tag(),
+                    at,
+                    text: change.value(),
+                });
                 at[0] += usize::from(change.tag() != ChangeTag::Insert);
                 at[1] += usize::from(change.tag() != ChangeTag::Delete);
             }
@@ -97,11 +124,17 @@ fn stretches<'t>(texts: &'t [String; 2], secret: &[Vec<bool>; 2]) -> Option<Vec<
 }
 
 fn hunks<'s, 't>(stretch: &'s [Line<'t>]) -> Vec<&'s [Line<'t>]> {
-    let changed: Vec<_> = (0..stretch.len()).filter(|at| stretch[*at].is_changed()).collect();
+    let changed: Vec<_> = (0..stretch.len())
+        .filter(|at| stretch[*at].is_changed())
+        .collect();
     let hunk = |near: &[usize]| {
-        &stretch[near[0].saturating_sub(CONTEXT)..stretch.len().min(near[near.len() - 1] + 1 + CONTEXT)]
+        &stretch
+            [near[0].saturating_sub(CONTEXT)..stretch.len().min(near[near.len() - 1] + 1 + CONTEXT)]
     };
-    changed.chunk_by(|a, b| b - a <= 2 * CONTEXT + 1).map(hunk).collect()
+    changed
+        .chunk_by(|a, b| b - a <= 2 * CONTEXT + 1)
+        .map(hunk)
+        .collect()
 }
 
 fn print(hunk: &[Line<'_>], patch: &mut String) {
@@ -111,14 +144,26 @@ fn print(hunk: &[Line<'_>], patch: &mut String) {
     });
     _ = writeln!(patch, "@@ -{old} +{new} @@");
     for Line { tag, text, .. } in hunk {
-        _ = write!(patch, "{tag}{text}{}", if text.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" });
+        _ = write!(
+            patch,
+            "{tag}{text}{}",
+            if text.ends_with('\n') {
+                ""
+            } else {
+                "\n\\ No newline at end of file\n"
+            }
+        );
     }
 }
 
 /// A path as git reads it.
 fn quoted(path: &str) -> String {
     if !path.contains(|next: char| next.is_control() || "\"\\".contains(next)) {
-        return if path.contains(' ') { format!("{path}\t") } else { path.into() };
+        return if path.contains(' ') {
+            format!("{path}\t")
+        } else {
+            path.into()
+        };
     }
     let escape = |byte: u8| match byte {
         b' '..=b'~' if !b"\"\\".contains(&byte) => char::from(byte).to_string(),

@@ -18,13 +18,18 @@ pub struct Splice {
 
 impl Splice {
     pub fn new(file: &Arc<Path>, range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { file: file.clone(), range, text: text.into() }
+        Self {
+            file: file.clone(),
+            range,
+            text: text.into(),
+        }
     }
 }
 
 impl Ord for Splice {
     fn cmp(&self, other: &Self) -> Ordering {
-        let [own, other] = [self, other].map(|it| (&it.file, it.range.start, it.range.end, &it.text));
+        let [own, other] =
+            [self, other].map(|it| (&it.file, it.range.start, it.range.end, &it.text));
         own.cmp(&other)
     }
 }
@@ -40,17 +45,28 @@ pub fn apply(stack: &Stack, mut splices: Vec<&Splice>) -> Texts {
     splices.sort();
     let edit = |splices: &[&Splice]| {
         let file = &splices[0].file;
-        (file.clone(), in_text(stack.text(file).unwrap_or_default(), splices).into())
+        (
+            file.clone(),
+            in_text(stack.text(file).unwrap_or_default(), splices).into(),
+        )
     };
-    splices.chunk_by(|a, b| a.file == b.file).map(edit).collect()
+    splices
+        .chunk_by(|a, b| a.file == b.file)
+        .map(edit)
+        .collect()
 }
 
 /// Alignment reaches from one blank line to the next, and is kept up wherever it was in order.
 fn in_text(text: &str, splices: &[&Splice]) -> String {
     let blanks = align::blank_lines(text);
     let around = |Splice { range, .. }: &Splice| {
-        let start = blanks[..blanks.partition_point(|at| *at < range.start)].last().map_or(0, |at| *at);
-        start..blanks.get(blanks.partition_point(|at| *at < range.end)).map_or(text.len(), |at| *at)
+        let start = blanks[..blanks.partition_point(|at| *at < range.start)]
+            .last()
+            .map_or(0, |at| *at);
+        start
+            ..blanks
+                .get(blanks.partition_point(|at| *at < range.end))
+                .map_or(text.len(), |at| *at)
     };
     let (mut new, mut done) = (String::with_capacity(text.len()), 0);
     for together in splices.chunk_by(|a, b| around(b).start < around(a).end) {
@@ -62,7 +78,14 @@ fn in_text(text: &str, splices: &[&Splice]) -> String {
         }
         paragraph += &text[at..whole.end];
         let was_aligned = align::aligned(&text[whole.clone()]) == text[whole.clone()];
-        new.extend([&text[done..whole.start], &if was_aligned { align::aligned(&paragraph) } else { paragraph }]);
+        new.extend([
+            &text[done..whole.start],
+            &if was_aligned {
+                align::aligned(&paragraph)
+            } else {
+                paragraph
+            },
+        ]);
         done = whole.end;
     }
     new + &text[done..]

@@ -15,16 +15,29 @@ impl Fixes {
     /// Paragraphs, each a heading and what goes below it.
     pub fn reasons(&self, is_written: bool) -> Vec<(String, String)> {
         let verb = if is_written { "fixed" } else { "fix" };
-        let made =
-            self.made.iter().map(|it| (format!("{verb}[{}]: {}", it.rule, place(it)), format!("{}.", it.detail)));
+        let made = self.made.iter().map(|it| {
+            (
+                format!("{verb}[{}]: {}", it.rule, place(it)),
+                format!("{}.", it.detail),
+            )
+        });
         let mut alike: IndexMap<_, Vec<_>> = IndexMap::new();
         for (finding, obstacle) in self.for_the_user() {
-            let why = obstacle.as_ref().map(|obstacle| format!("Not edited: {obstacle}.\n")).unwrap_or_default();
-            alike.entry((finding.rule, why + &step(finding))).or_default().push(place(finding));
+            let why = obstacle
+                .as_ref()
+                .map(|obstacle| format!("Not edited: {obstacle}.\n"))
+                .unwrap_or_default();
+            alike
+                .entry((finding.rule, why + &step(finding)))
+                .or_default()
+                .push(place(finding));
         }
-        let left = alike
-            .into_iter()
-            .map(|((rule, step), all)| (format!("to do[{rule}]: {}", some_of(all.iter(), MOST_NAMED)), step));
+        let left = alike.into_iter().map(|((rule, step), all)| {
+            (
+                format!("to do[{rule}]: {}", some_of(all.iter(), MOST_NAMED)),
+                step,
+            )
+        });
         made.chain(left).collect()
     }
 
@@ -42,28 +55,45 @@ impl Fixes {
             tally += &format!("; {} left to you", count(left, "finding"));
         }
         if self.left.len() > left {
-            tally += &format!("; `tfaudit check` shows {} of real drift", count(self.left.len() - left, "finding"));
+            tally += &format!(
+                "; `tfaudit check` shows {} of real drift",
+                count(self.left.len() - left, "finding")
+            );
         }
         tally + "."
     }
 
     fn for_the_user(&self) -> impl Iterator<Item = &(Finding, Option<String>)> {
-        self.left.iter().filter(|(finding, _)| finding.rule.kind() != Kind::Drift)
+        self.left
+            .iter()
+            .filter(|(finding, _)| finding.rule.kind() != Kind::Drift)
     }
 }
 
 /// Lines move with each round, so only the file is named.
 fn place(finding: &Finding) -> String {
-    let attribute = finding.attribute.as_ref().map(|path| format!(".{}", path.root())).unwrap_or_default();
-    let file = finding.location.as_ref().map(|location| format!(" ({})", location.file)).unwrap_or_default();
+    let attribute = finding
+        .attribute
+        .as_ref()
+        .map(|path| format!(".{}", path.root()))
+        .unwrap_or_default();
+    let file = finding
+        .location
+        .as_ref()
+        .map(|location| format!(" ({})", location.file))
+        .unwrap_or_default();
     format!("{}{attribute}{file}", finding.address)
 }
 
 fn step(finding: &Finding) -> String {
-    let Some(Repair::Respell(spellings)) = &finding.repair else { return finding.help.clone() };
-    let steps = spellings.iter().map(|(path, value)| match hcl::literal(value).filter(|_| !value.is_null()) {
-        Some(literal) => format!("Make `{path}` come out as {literal}."),
-        None => format!("Leave `{path}` unset."),
+    let Some(Repair::Respell(spellings)) = &finding.repair else {
+        return finding.help.clone();
+    };
+    let steps = spellings.iter().map(|(path, value)| {
+        match hcl::literal(value).filter(|_| !value.is_null()) {
+            Some(literal) => format!("Make `{path}` come out as {literal}."),
+            None => format!("Leave `{path}` unset."),
+        }
     });
     steps.collect::<Vec<_>>().join("\n")
 }

@@ -23,8 +23,16 @@ pub enum Site<'d> {
     Absent(&'d Block),
 }
 
-pub fn trace<'d>(draft: &Draft<'d, '_>, address: &Address, path: &[Step]) -> Result<Site<'d>, Obstacle> {
-    let mut tracer = Tracer { draft, module: address.module.clone(), hops: 0 };
+pub fn trace<'d>(
+    draft: &Draft<'d, '_>,
+    address: &Address,
+    path: &[Step],
+) -> Result<Site<'d>, Obstacle> {
+    let mut tracer = Tracer {
+        draft,
+        module: address.module.clone(),
+        hops: 0,
+    };
     let site = tracer.in_block(draft.block(address)?, path)?;
     draft.guard.admit_module(&tracer.module).map(|()| site)
 }
@@ -38,20 +46,31 @@ struct Tracer<'t, 'd, 'a> {
 
 impl<'d> Tracer<'_, 'd, '_> {
     fn in_block(&mut self, block: &'d Block, path: &[Step]) -> Result<Site<'d>, Obstacle> {
-        let [Step::Key(name), rest @ ..] = path else { return Err(COMPUTED.into()) };
+        let [Step::Key(name), rest @ ..] = path else {
+            return Err(COMPUTED.into());
+        };
         if let Some(attribute) = block.body.attribute(name) {
             return match rest.is_empty() && attribute.value.reference().is_none() {
                 true => Ok(Site::Argument(attribute)),
                 false => self.in_value(&attribute.file, &attribute.value, rest),
             };
         }
-        let nested: Vec<_> = block.body.blocks.iter().filter(|nested| nested.argument() == name).collect();
+        let nested: Vec<_> = block
+            .body
+            .blocks
+            .iter()
+            .filter(|nested| nested.argument() == name)
+            .collect();
         match (nested.as_slice(), rest) {
             ([], []) => Ok(Site::Absent(block)),
             ([only], _) if only.is_dynamic() => self.in_dynamic(only, rest),
-            _ if nested.iter().any(|it| it.is_dynamic()) => Err("`dynamic` blocks make some of its elements".into()),
+            _ if nested.iter().any(|it| it.is_dynamic()) => {
+                Err("`dynamic` blocks make some of its elements".into())
+            }
             (_, []) => Ok(Site::Blocks(block, nested)),
-            (_, [Step::Index(index), rest @ ..]) => self.in_block(nested.get(*index).ok_or(COMPUTED)?, rest),
+            (_, [Step::Index(index), rest @ ..]) => {
+                self.in_block(nested.get(*index).ok_or(COMPUTED)?, rest)
+            }
             // Terraform 0.11 writes a map as a block.
             (_, _) => self.in_block(nested.first().ok_or(COMPUTED)?, rest),
         }
@@ -68,17 +87,28 @@ impl<'d> Tracer<'_, 'd, '_> {
         }
     }
 
-    fn in_value(&mut self, file: &'d Arc<Path>, value: &'d Expr, path: &[Step]) -> Result<Site<'d>, Obstacle> {
+    fn in_value(
+        &mut self,
+        file: &'d Arc<Path>,
+        value: &'d Expr,
+        path: &[Step],
+    ) -> Result<Site<'d>, Obstacle> {
         if let Some((kind, accesses)) = value.reference() {
-            let ("local" | "var", [Access::Attribute(name), accesses @ ..]) = (kind, accesses) else {
+            let ("local" | "var", [Access::Attribute(name), accesses @ ..]) = (kind, accesses)
+            else {
                 return Err(COMPUTED.into());
             };
-            let steps = accesses.iter().map(Access::step).chain(path.iter().cloned().map(Some));
+            let steps = accesses
+                .iter()
+                .map(Access::step)
+                .chain(path.iter().cloned().map(Some));
             let path = steps.collect::<Option<Vec<_>>>().ok_or(COMPUTED)?;
             let definition = self.definition([kind, name])?;
             return self.in_value(&definition.file, &definition.value, &path);
         }
-        let [first, rest @ ..] = path else { return Ok(Site::Value(file, value)) };
+        let [first, rest @ ..] = path else {
+            return Ok(Site::Value(file, value));
+        };
         let inner = match first {
             Step::Key(key) => value.entry(key),
             Step::Index(index) => value.items().get(*index),
@@ -90,14 +120,21 @@ impl<'d> Tracer<'_, 'd, '_> {
         let module = self.draft.module(&self.module)?;
         self.hops += 1;
         if self.draft.mentions(module, [kind, name]) > 1 || self.hops > MOST_HOPS {
-            return Err(format!("its value comes from `{kind}.{name}`, which has other uses"));
+            return Err(format!(
+                "its value comes from `{kind}.{name}`, which has other uses"
+            ));
         }
         let default = || module.variables.get(name)?.body.attribute("default");
         let found = match (kind, self.module.0.split_last()) {
             ("local", _) => module.locals.get(name),
             (_, Some((call, above))) => {
                 let caller = ModulePath(above.to_vec());
-                let given = self.draft.module(&caller)?.calls.get(&call.name).and_then(|it| it.body.attribute(name));
+                let given = self
+                    .draft
+                    .module(&caller)?
+                    .calls
+                    .get(&call.name)
+                    .and_then(|it| it.body.attribute(name));
                 given.inspect(|_| self.module = caller).or_else(default)
             }
             (_, None) => match self.draft.stack.variables.origin(name) {
@@ -106,6 +143,8 @@ impl<'d> Tracer<'_, 'd, '_> {
                 None => None,
             },
         };
-        found.ok_or_else(|| format!("its value comes from `{kind}.{name}`, which no file at hand sets"))
+        found.ok_or_else(|| {
+            format!("its value comes from `{kind}.{name}`, which no file at hand sets")
+        })
     }
 }

@@ -11,40 +11,61 @@ pub fn splices(draft: &Draft<'_, '_>, findings: &[&Finding]) -> Result<Vec<Splic
     let mut splices = std::collections::BTreeSet::new();
     for finding in findings {
         let edits: Vec<_> = match wish::repair(finding) {
-            Repair::Respell(all) => {
-                all.iter().map(|(path, value)| respell(draft, &finding.address, path, value)).collect()
-            }
-            Repair::Reorder(all) => {
-                wish::innermost(all).map(|(path, order)| put_in_order(draft, &finding.address, path, order)).collect()
-            }
+            Repair::Respell(all) => all
+                .iter()
+                .map(|(path, value)| respell(draft, &finding.address, path, value))
+                .collect(),
+            Repair::Reorder(all) => wish::innermost(all)
+                .map(|(path, order)| put_in_order(draft, &finding.address, path, order))
+                .collect(),
             Repair::TriggerOn(_) | Repair::ReferById { .. } => Vec::new(),
         };
         splices.extend(edits.into_iter().collect::<Result<Vec<_>, _>>()?);
     }
     let splices = Vec::from_iter(splices);
-    match splices.is_sorted_by(|a, b| a.file != b.file || a.range.end <= b.range.start && a.range != b.range) {
+    match splices
+        .is_sorted_by(|a, b| a.file != b.file || a.range.end <= b.range.start && a.range != b.range)
+    {
         true => Ok(splices),
         false => Err("one text serves instances or elements that need different edits".into()),
     }
 }
 
-fn respell(draft: &Draft<'_, '_>, address: &Address, path: &AttributePath, value: &Value) -> Result<Splice, Obstacle> {
+fn respell(
+    draft: &Draft<'_, '_>,
+    address: &Address,
+    path: &AttributePath,
+    value: &Value,
+) -> Result<Splice, Obstacle> {
     let (file, written) = match (trace(draft, address, path.steps())?, path.steps().last()) {
         (Site::Argument(argument), _) if value.is_null() && argument.value.is_literal() => {
-            return layout::without(draft.text(&argument.file)?, argument).ok_or(layout::CRAMPED.into());
+            return layout::without(draft.text(&argument.file)?, argument)
+                .ok_or(layout::CRAMPED.into());
         }
         (Site::Argument(argument), _) => (&argument.file, &argument.value),
         (Site::Value(file, written), _) => (file, written),
         // Only a schema could tell whether a list or a map is to be written as blocks.
         (Site::Absent(block), Some(Step::Key(name))) if value.scalar().is_some() => {
-            let line = format!("{} = {}", hcl::key(name), hcl::literal(value).ok_or(COMPUTED)?);
-            return Ok(layout::with_argument(draft.text(&block.header.file)?, block, &line));
+            let line = format!(
+                "{} = {}",
+                hcl::key(name),
+                hcl::literal(value).ok_or(COMPUTED)?
+            );
+            return Ok(layout::with_argument(
+                draft.text(&block.header.file)?,
+                block,
+                &line,
+            ));
         }
         _ => return Err("whole blocks would have to be rewritten".into()),
     };
     let old = &draft.text(file)?[written.range.clone()];
     let new = hcl::heredoc_like(old, value).or_else(|| hcl::literal(value));
-    Ok(Splice::new(file, written.range.clone(), new.filter(|_| written.is_literal()).ok_or(COMPUTED)?))
+    Ok(Splice::new(
+        file,
+        written.range.clone(),
+        new.filter(|_| written.is_literal()).ok_or(COMPUTED)?,
+    ))
 }
 
 fn put_in_order(

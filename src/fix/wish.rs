@@ -38,7 +38,10 @@ impl Wish<'_> {
 
 pub fn block_id(stack: &Stack, address: &Address) -> Option<BlockId> {
     let module = stack.configuration.as_ref()?.module(&address.module)?;
-    Some((module.folder.clone(), [address.type_name.clone(), address.name.clone()]))
+    Some((
+        module.folder.clone(),
+        [address.type_name.clone(), address.name.clone()],
+    ))
 }
 
 pub fn argument(finding: &Finding) -> &str {
@@ -58,29 +61,51 @@ pub fn gather<'f>(
 ) -> Vec<Wish<'f>> {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
     for finding in findings.iter().filter(|finding| finding.confirmed) {
-        let (Some(repair), Some(block)) = (&finding.repair, block_id(draft.stack, &finding.address)) else { continue };
+        let (Some(repair), Some(block)) =
+            (&finding.repair, block_id(draft.stack, &finding.address))
+        else {
+            continue;
+        };
         let parent_type = repair.parent().map(|parent| parent.type_name.as_str());
-        groups.entry((block, argument(finding), parent_type)).or_default().push(finding);
+        groups
+            .entry((block, argument(finding), parent_type))
+            .or_default()
+            .push(finding);
     }
     let mut ties = ties(estate);
     let mut wishes = Vec::new();
     for ((block, argument, parent_type), findings) in groups {
         let (repairs, edit) = match parent_type {
             Some(parent_type) => {
-                let ties = ties.remove(&(block.clone(), [argument, parent_type].map(Into::into))).unwrap_or_default();
-                let repairs = ties.iter().map(|tie| (tie.child.clone(), repair(findings[0]).toward(tie.parent)));
+                let ties = ties
+                    .remove(&(block.clone(), [argument, parent_type].map(Into::into)))
+                    .unwrap_or_default();
+                let repairs = ties
+                    .iter()
+                    .map(|tie| (tie.child.clone(), repair(findings[0]).toward(tie.parent)));
                 (repairs.collect(), tie::splices(draft, &ties, &findings))
             }
             None => {
-                let repairs = findings.iter().map(|finding| (finding.address.clone(), repair(finding).clone()));
+                let repairs = findings
+                    .iter()
+                    .map(|finding| (finding.address.clone(), repair(finding).clone()));
                 (repairs.collect(), values::splices(draft, &findings))
             }
         };
         let edit = match meaning.uncounted.contains(&block) {
-            true => Err("its instances cannot be counted without --var, --var-file or --plan".into()),
+            true => {
+                Err("its instances cannot be counted without --var, --var-file or --plan".into())
+            }
             false => edit,
         };
-        wishes.push(Wish { number: wishes.len(), block, argument, findings, repairs, edit });
+        wishes.push(Wish {
+            number: wishes.len(),
+            block,
+            argument,
+            findings,
+            repairs,
+            edit,
+        });
     }
     wishes
 }
@@ -89,11 +114,20 @@ pub fn gather<'f>(
 fn ties<'e>(estate: &'e Estate<'_>) -> HashMap<(BlockId, [CompactString; 2]), Vec<Tie<'e>>> {
     let mut ties: HashMap<_, Vec<_>> = HashMap::new();
     for link in &estate.links {
-        let [child, parent] = [link.child, link.parent].map(|position| estate.subjects[position].address());
-        let Some(block) = block_id(estate.stack, child) else { continue };
+        let [child, parent] =
+            [link.child, link.parent].map(|position| estate.subjects[position].address());
+        let Some(block) = block_id(estate.stack, child) else {
+            continue;
+        };
         let argument = link.attribute().split('.').next().unwrap_or_default();
-        let tie = Tie { child, parent, is_certain: link.is_certain };
-        let alike = ties.entry((block, [argument.into(), parent.type_name.clone()])).or_default();
+        let tie = Tie {
+            child,
+            parent,
+            is_certain: link.is_certain,
+        };
+        let alike = ties
+            .entry((block, [argument.into(), parent.type_name.clone()]))
+            .or_default();
         if alike.last() != Some(&tie) {
             alike.push(tie);
         }
@@ -106,12 +140,17 @@ pub fn without_overlap<'w, 'f>(wishes: &'w [Wish<'f>]) -> Vec<&'w Wish<'f>> {
     let mut taken: HashMap<&Path, BTreeMap<usize, usize>> = HashMap::new();
     let fits = |wish: &&'w Wish<'f>| {
         let is_free = |Splice { file, range, .. }: &Splice| {
-            let before = taken.get(&**file).and_then(|ranges| ranges.range(..=range.end).next_back());
+            let before = taken
+                .get(&**file)
+                .and_then(|ranges| ranges.range(..=range.end).next_back());
             before.is_none_or(|(_, end)| *end < range.start)
         };
         let fits = !wish.splices().is_empty() && wish.splices().iter().all(is_free);
         for Splice { file, range, .. } in wish.splices().iter().filter(|_| fits) {
-            taken.entry(file).or_default().insert(range.start, range.end);
+            taken
+                .entry(file)
+                .or_default()
+                .insert(range.start, range.end);
         }
         fits
     };
@@ -120,18 +159,44 @@ pub fn without_overlap<'w, 'f>(wishes: &'w [Wish<'f>]) -> Vec<&'w Wish<'f>> {
 
 /// The edits after which the audit still finds a false diff in the argument, and knows no further edit.
 pub fn futile(wishes: &[&Wish<'_>], after: &[Finding]) -> HashMap<usize, Obstacle> {
-    let is_stuck = |it: &&Finding| it.confirmed && it.repair.is_none() && it.rule.kind() == Kind::FalseDiff;
-    let stuck: HashSet<_> = after.iter().filter(is_stuck).map(|it| (it.rule, topic(it))).collect();
-    let futile = wishes.iter().filter(|wish| wish.findings.iter().any(|it| stuck.contains(&(it.rule, topic(it)))));
-    futile.map(|wish| (wish.number, "the edit would not end the diff".into())).collect()
+    let is_stuck =
+        |it: &&Finding| it.confirmed && it.repair.is_none() && it.rule.kind() == Kind::FalseDiff;
+    let stuck: HashSet<_> = after
+        .iter()
+        .filter(is_stuck)
+        .map(|it| (it.rule, topic(it)))
+        .collect();
+    let futile = wishes.iter().filter(|wish| {
+        wish.findings
+            .iter()
+            .any(|it| stuck.contains(&(it.rule, topic(it))))
+    });
+    futile
+        .map(|wish| (wish.number, "the edit would not end the diff".into()))
+        .collect()
 }
 
 /// The findings that no edit ends, without those that only a plan older than the configuration still shows.
-pub fn leftovers(estate: &Estate<'_>, findings: &[Finding], wishes: &[Wish<'_>]) -> Vec<(Finding, Option<Obstacle>)> {
-    let edits: HashMap<_, _> =
-        wishes.iter().flat_map(|wish| wish.findings.iter().map(|it| (std::ptr::from_ref(*it), &wish.edit))).collect();
-    let planned = estate.subjects.iter().filter(|subject| subject.change.is_some());
-    let outdated: HashSet<_> = planned.flat_map(|it| outdated_arguments(it).map(|name| (it.address(), name))).collect();
+pub fn leftovers(
+    estate: &Estate<'_>,
+    findings: &[Finding],
+    wishes: &[Wish<'_>],
+) -> Vec<(Finding, Option<Obstacle>)> {
+    let edits: HashMap<_, _> = wishes
+        .iter()
+        .flat_map(|wish| {
+            wish.findings
+                .iter()
+                .map(|it| (std::ptr::from_ref(*it), &wish.edit))
+        })
+        .collect();
+    let planned = estate
+        .subjects
+        .iter()
+        .filter(|subject| subject.change.is_some());
+    let outdated: HashSet<_> = planned
+        .flat_map(|it| outdated_arguments(it).map(|name| (it.address(), name)))
+        .collect();
     let leftover = |finding: &Finding| {
         let obstacle = match edits.get(&std::ptr::from_ref(finding)) {
             Some(Ok(splices)) if splices.is_empty() => return None,
@@ -152,18 +217,31 @@ pub fn leftovers(estate: &Estate<'_>, findings: &[Finding], wishes: &[Wish<'_>])
 /// The plan changes these, and the configuration no longer does.
 fn outdated_arguments<'s>(subject: &'s Subject<'_>) -> impl Iterator<Item = &'s str> {
     subject.next.attributes().filter(|name| {
-        let written = subject.argument(name).map_or(Value::Null, |argument| argument.value.clone());
-        let views = [&subject.refreshed, &subject.refreshed.with([(*name, written)])];
-        subject.next.configured.is_some() && subject.compare(Pair::Configured, views, name).is_empty()
+        let written = subject
+            .argument(name)
+            .map_or(Value::Null, |argument| argument.value.clone());
+        let views = [
+            &subject.refreshed,
+            &subject.refreshed.with([(*name, written)]),
+        ];
+        subject.next.configured.is_some()
+            && subject.compare(Pair::Configured, views, name).is_empty()
     })
 }
 
 /// The paths to put in order now. A list waits until the lists inside it are done.
-pub fn innermost(orders: &[(AttributePath, Vec<usize>)]) -> impl Iterator<Item = &(AttributePath, Vec<usize>)> {
+pub fn innermost(
+    orders: &[(AttributePath, Vec<usize>)],
+) -> impl Iterator<Item = &(AttributePath, Vec<usize>)> {
     let deepest = orders.iter().map(|(path, _)| path.steps().len()).max();
-    orders.iter().filter(move |(path, _)| Some(path.steps().len()) == deepest)
+    orders
+        .iter()
+        .filter(move |(path, _)| Some(path.steps().len()) == deepest)
 }
 
 pub fn repair(finding: &Finding) -> &Repair {
-    finding.repair.as_ref().expect("a wish holds only findings with a repair")
+    finding
+        .repair
+        .as_ref()
+        .expect("a wish holds only findings with a repair")
 }

@@ -30,11 +30,21 @@ impl Answer {
 
     /// The document, if its root element has the local name `root`.
     pub fn xml(&self, root: &str) -> Result<Document<'_>, Failure> {
-        let text = str::from_utf8(&self.body).ok().filter(|text| is_shallow(text));
-        let options = ParsingOptions { allow_dtd: false, nodes_limit: MOST_XML_NODES, ..ParsingOptions::default() };
+        let text = str::from_utf8(&self.body)
+            .ok()
+            .filter(|text| is_shallow(text));
+        let options = ParsingOptions {
+            allow_dtd: false,
+            nodes_limit: MOST_XML_NODES,
+            ..ParsingOptions::default()
+        };
         let document = text.and_then(|text| Document::parse_with_options(text, options).ok());
         let document = document.ok_or_else(|| self.malformed("XML"))?;
-        if document.root_element().tag_name().name() == root { Ok(document) } else { Err(Failure::lacking(root)) }
+        if document.root_element().tag_name().name() == root {
+            Ok(document)
+        } else {
+            Err(Failure::lacking(root))
+        }
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -45,7 +55,9 @@ impl Answer {
     pub fn cookie(&self, name: &str) -> Option<SecretString> {
         let cookies = self.headers.get_all(SET_COOKIE).iter();
         let mut pairs = cookies.filter_map(|cookie| cookie.to_str().ok()?.split(';').next());
-        pairs.find(|pair| pair.split_once('=').is_some_and(|(found, _)| found == name)).map(SecretString::from)
+        pairs
+            .find(|pair| pair.split_once('=').is_some_and(|(found, _)| found == name))
+            .map(SecretString::from)
     }
 
     /// A header that counts the seconds to wait.
@@ -55,12 +67,19 @@ impl Answer {
 
     /// A header that names the Unix second at which a wait ends.
     pub fn wait_until(&self, header: &str) -> Option<Duration> {
-        Timestamp::from_second(self.header(header)?.parse().ok()?).ok().map(time_until)
+        Timestamp::from_second(self.header(header)?.parse().ok()?)
+            .ok()
+            .map(time_until)
     }
 
     pub(super) fn retry_after(&self) -> Option<Duration> {
-        let date = || DateTimeParser::new().parse_timestamp(self.header("retry-after")?).ok();
-        self.wait_for("retry-after").or_else(|| date().map(time_until))
+        let date = || {
+            DateTimeParser::new()
+                .parse_timestamp(self.header("retry-after")?)
+                .ok()
+        };
+        self.wait_for("retry-after")
+            .or_else(|| date().map(time_until))
     }
 
     /// A parser's own message would quote the body.
@@ -70,12 +89,17 @@ impl Answer {
             [b'<', ..] if format == "JSON" => "is a web page",
             _ => "is cut off or malformed",
         };
-        Failure::new(format!("the API's answer {found}, where {format} was expected; check the endpoint and any proxy"))
+        Failure::new(format!(
+            "the API's answer {found}, where {format} was expected; check the endpoint and any proxy"
+        ))
     }
 }
 
 fn time_until(moment: Timestamp) -> Duration {
-    moment.duration_since(Timestamp::now()).try_into().unwrap_or_default()
+    moment
+        .duration_since(Timestamp::now())
+        .try_into()
+        .unwrap_or_default()
 }
 
 /// The tree parser recurses, so a streaming one measures the depth first.
@@ -98,17 +122,37 @@ mod tests {
     use super::*;
 
     fn answer(headers: &[(&'static str, &str)], body: &str) -> Answer {
-        let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
-        Answer { status: StatusCode::OK, headers: headers.collect(), body: body.into() }
+        let headers = headers
+            .iter()
+            .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()));
+        Answer {
+            status: StatusCode::OK,
+            headers: headers.collect(),
+            body: body.into(),
+        }
     }
 
     #[test]
     fn xml_must_be_whole_shallow_and_the_document_asked_for() {
-        assert!(answer(&[], r#"<?xml version="1.0"?><Org xmlns="urn:a"><Link/></Org>"#).xml("Org").is_ok());
+        assert!(
+            answer(
+                &[],
+                r#"<?xml version="1.0"?><Org xmlns="urn:a"><Link/></Org>"#
+            )
+            .xml("Org")
+            .is_ok()
+        );
         let deep = format!("<Org>{}", "<a>".repeat(100_000));
         let wide = format!("<Org>{}</Org>", "<a/>".repeat(MOST_XML_NODES as usize));
         let entities = r#"<!DOCTYPE Org [<!ENTITY a "b">]><Org>&a;</Org>"#;
-        for body in ["", "<Org><Link>", "<html><body>Sign in</body></html>", &deep, &wide, entities] {
+        for body in [
+            "",
+            "<Org><Link>",
+            "<html><body>Sign in</body></html>",
+            &deep,
+            &wide,
+            entities,
+        ] {
             assert!(answer(&[], body).xml("Org").is_err());
         }
     }

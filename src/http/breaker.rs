@@ -49,12 +49,18 @@ impl Breaker {
     /// A request failed for good, in a way that others may too.
     pub fn strike(&self, failure: Failure) -> Failure {
         self.strikes.update(|count| count + 1);
-        if self.strikes.get() >= MOST_STRIKES { self.trip(&failure) } else { failure }
+        if self.strikes.get() >= MOST_STRIKES {
+            self.trip(&failure)
+        } else {
+            failure
+        }
     }
 
     /// The verdict carries no status, lest a client take it for the answer to its own request.
     pub fn trip(&self, failure: &Failure) -> Failure {
-        self.verdict.get_or_init(|| Failure::new(failure.to_string())).clone()
+        self.verdict
+            .get_or_init(|| Failure::new(failure.to_string()))
+            .clone()
     }
 
     /// Ends only if the API shows no life within `patience` of the first request.
@@ -63,10 +69,17 @@ impl Breaker {
         if self.alive.get() {
             return std::future::pending().await;
         }
-        self.trip(&self.last_trouble.take().unwrap_or_else(|| unanswered(patience)))
+        self.trip(
+            &self
+                .last_trouble
+                .take()
+                .unwrap_or_else(|| unanswered(patience)),
+        )
     }
 }
 
 pub(super) fn unanswered(patience: Duration) -> Failure {
-    Failure::new(format!("the API did not answer within {patience:?}; check the endpoint and any proxy"))
+    Failure::new(format!(
+        "the API did not answer within {patience:?}; check the endpoint and any proxy"
+    ))
 }

@@ -40,7 +40,12 @@ pub struct Connection {
 
 impl Connection {
     pub fn new(endpoint: Endpoint, dialect: Dialect) -> Self {
-        Self { endpoint, dialect, insecure: false, requests_per_second: 0.0 }
+        Self {
+            endpoint,
+            dialect,
+            insecure: false,
+            requests_per_second: 0.0,
+        }
     }
 }
 
@@ -105,7 +110,12 @@ impl<'a> Client<'a> {
         if self.login.is_some() && self.confine(request).is_ok() {
             let session = self.session.lock().await;
             let credential = session.credential.as_ref();
-            let call = Call { method: Method::DELETE, request, credential, payload: &Payload::Empty };
+            let call = Call {
+                method: Method::DELETE,
+                request,
+                credential,
+                payload: &Payload::Empty,
+            };
             if let Ok(prepared) = self.prepare(&call) {
                 self.exchange(&call, prepared, LOGOUT_PATIENCE).await.ok();
             }
@@ -122,10 +132,19 @@ impl<'a> Client<'a> {
 
     fn confine(&self, request: &Request) -> Result<(), Failure> {
         let same = request.endpoint.url().origin() == self.connection.endpoint.url().origin();
-        if same { Ok(()) } else { Err(Failure::new("the object lies at another origin than the endpoint")) }
+        if same {
+            Ok(())
+        } else {
+            Err(Failure::new(
+                "the object lies at another origin than the endpoint",
+            ))
+        }
     }
 
-    async fn watched<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
+    async fn watched<T>(
+        &self,
+        work: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
         tokio::select! {
             biased;
             failure = self.breaker.silence(self.network.limits.first_answer) => Err(failure),
@@ -136,35 +155,71 @@ impl<'a> Client<'a> {
     async fn read(&self, request: &Request) -> Result<Answer, Failure> {
         let read_in = async |session: &Session| {
             let credential = session.credential.as_ref();
-            self.persist(&Call { method: Method::GET, request, credential, payload: &Payload::Empty }).await
+            self.persist(&Call {
+                method: Method::GET,
+                request,
+                credential,
+                payload: &Payload::Empty,
+            })
+            .await
         };
         let unauthorized = |failure: &Failure| failure.status() == Some(401);
         let session = self.session.lock().await.clone();
         let result = match (read_in(&session).await, &self.login) {
-            (Err(failure), Some(login)) if unauthorized(&failure) => read_in(&self.renew(login, &session).await?).await,
+            (Err(failure), Some(login)) if unauthorized(&failure) => {
+                read_in(&self.renew(login, &session).await?).await
+            }
             (result, _) => result,
         };
-        result.map_err(|failure| if unauthorized(&failure) { self.breaker.strike(failure) } else { failure })
+        result.map_err(|failure| {
+            if unauthorized(&failure) {
+                self.breaker.strike(failure)
+            } else {
+                failure
+            }
+        })
     }
 
     async fn renew(&self, login: &Login, expired: &Session) -> Result<Session, Failure> {
         let mut session = self.session.lock().await;
         if session.renewals == expired.renewals {
-            let credential = self.open_session(login).await.map_err(|failure| self.breaker.trip(&failure))?;
-            *session = Session { credential: Some(credential), renewals: expired.renewals + 1 };
+            let credential = self
+                .open_session(login)
+                .await
+                .map_err(|failure| self.breaker.trip(&failure))?;
+            *session = Session {
+                credential: Some(credential),
+                renewals: expired.renewals + 1,
+            };
         }
         Ok(session.clone())
     }
 
     async fn open_session(&self, login: &Login) -> Result<Credential, Failure> {
-        let Login { request, credential, payload, session } = login;
-        session(&self.persist(&Call { method: Method::POST, request, credential: credential.as_ref(), payload }).await?)
+        let Login {
+            request,
+            credential,
+            payload,
+            session,
+        } = login;
+        session(
+            &self
+                .persist(&Call {
+                    method: Method::POST,
+                    request,
+                    credential: credential.as_ref(),
+                    payload,
+                })
+                .await?,
+        )
     }
 
     /// Tries until the API deals with the call, or the retries run out.
     async fn persist(&self, call: &Call<'_>) -> Result<Answer, Failure> {
         let limits = self.network.limits;
-        let backoff = ExponentialBuilder::new().with_min_delay(limits.backoff).with_max_times(limits.retries);
+        let backoff = ExponentialBuilder::new()
+            .with_min_delay(limits.backoff)
+            .with_max_times(limits.retries);
         let (mut delays, mut answers) = (backoff.build(), self.breaker.answers());
         loop {
             self.breaker.check()?;
@@ -172,7 +227,9 @@ impl<'a> Client<'a> {
             self.throttle.turn().await;
             self.breaker.check()?;
             let (failure, asked) = match self.exchange(call, prepared, limits.request).await {
-                Ok(answer) if is_passing(answer.status) => (self.refusal(call, &answer), self.asked_wait(&answer)),
+                Ok(answer) if is_passing(answer.status) => {
+                    (self.refusal(call, &answer), self.asked_wait(&answer))
+                }
                 Ok(answer) => return self.settle(call, answer),
                 Err(Mishap::Passing(failure)) => (failure, None),
                 Err(Mishap::Lasting(failure)) => return Err(self.breaker.strike(failure)),
@@ -183,7 +240,9 @@ impl<'a> Client<'a> {
             if limited && answers != self.breaker.answers() {
                 (delays, answers) = (backoff.build(), self.breaker.answers());
             }
-            let Some(delay) = delays.next() else { return Err(self.breaker.strike(failure)) };
+            let Some(delay) = delays.next() else {
+                return Err(self.breaker.strike(failure));
+            };
             let wait = delay.max(asked.unwrap_or_default());
             let affordable = self.network.afford(wait, &failure);
             if limited {
@@ -203,36 +262,78 @@ impl<'a> Client<'a> {
         if call.method == Method::GET && answer.status != StatusCode::UNAUTHORIZED {
             self.breaker.note_answer();
         }
-        if answer.status.is_success() { Ok(answer) } else { Err(self.refusal(call, &answer)) }
+        if answer.status.is_success() {
+            Ok(answer)
+        } else {
+            Err(self.refusal(call, &answer))
+        }
     }
 
     fn asked_wait(&self, answer: &Answer) -> Option<Duration> {
         let limited = answer.status == StatusCode::TOO_MANY_REQUESTS;
-        answer.retry_after().or_else(|| (self.connection.dialect.rate_limit_reset)(answer).filter(|_| limited))
+        answer
+            .retry_after()
+            .or_else(|| (self.connection.dialect.rate_limit_reset)(answer).filter(|_| limited))
     }
 
     fn refusal(&self, call: &Call, answer: &Answer) -> Failure {
-        let held = call.credential.iter().flat_map(|credential| &credential.secrets).chain(&call.request.secrets);
-        let sent = call.payload.fields().filter(|(name, _)| *name != "grant_type").map(|(_, value)| value);
+        let held = call
+            .credential
+            .iter()
+            .flat_map(|credential| &credential.secrets)
+            .chain(&call.request.secrets);
+        let sent = call
+            .payload
+            .fields()
+            .filter(|(name, _)| *name != "grant_type")
+            .map(|(_, value)| value);
         let mut secrets: Vec<_> = held.map(ExposeSecret::expose_secret).chain(sent).collect();
         // A secret that holds a shorter one must be masked first.
         secrets.sort_by_key(|secret| Reverse(secret.len()));
-        Failure::refused(answer.status, (self.connection.dialect.complaint)(answer), &secrets)
+        Failure::refused(
+            answer.status,
+            (self.connection.dialect.complaint)(answer),
+            &secrets,
+        )
     }
 
     fn prepare(&self, call: &Call) -> Result<RequestBuilder, Failure> {
-        let pool = self.network.pool(&call.request.endpoint, self.connection.insecure)?;
-        let accept = call.request.accept.as_deref().unwrap_or(self.connection.dialect.accept);
-        let prepared =
-            call.payload.attach(pool.request(call.method.clone(), call.request.url()?).header(ACCEPT, accept));
-        Ok(call.credential.into_iter().fold(prepared, |prepared, credential| credential.sign(prepared)))
+        let pool = self
+            .network
+            .pool(&call.request.endpoint, self.connection.insecure)?;
+        let accept = call
+            .request
+            .accept
+            .as_deref()
+            .unwrap_or(self.connection.dialect.accept);
+        let prepared = call.payload.attach(
+            pool.request(call.method.clone(), call.request.url()?)
+                .header(ACCEPT, accept),
+        );
+        Ok(call
+            .credential
+            .into_iter()
+            .fold(prepared, |prepared, credential| credential.sign(prepared)))
     }
 
     /// One try, counted and logged.
-    async fn exchange(&self, call: &Call<'_>, prepared: RequestBuilder, patience: Duration) -> Result<Answer, Mishap> {
+    async fn exchange(
+        &self,
+        call: &Call<'_>,
+        prepared: RequestBuilder,
+        patience: Duration,
+    ) -> Result<Answer, Mishap> {
         self.network.progress.count_request();
-        let mut line = LogLine { call, started: Instant::now(), status: None };
-        let answer = timeout(patience, receive(prepared, self.network.limits.answer_bytes)).await;
+        let mut line = LogLine {
+            call,
+            started: Instant::now(),
+            status: None,
+        };
+        let answer = timeout(
+            patience,
+            receive(prepared, self.network.limits.answer_bytes),
+        )
+        .await;
         let answer = answer.map_err(|_| Mishap::Lasting(unanswered(patience)))??;
         line.status = Some(answer.status);
         Ok(answer)
@@ -248,8 +349,16 @@ struct LogLine<'a> {
 
 impl Drop for LogLine<'_> {
     fn drop(&mut self) {
-        let status = self.status.as_ref().map_or("unanswered", StatusCode::as_str);
-        tracing::info!("{} {} {status} {} ms", self.call.method, self.call.request, self.started.elapsed().as_millis());
+        let status = self
+            .status
+            .as_ref()
+            .map_or("unanswered", StatusCode::as_str);
+        tracing::info!(
+            "{} {} {status} {} ms",
+            self.call.method,
+            self.call.request,
+            self.started.elapsed().as_millis()
+        );
     }
 }
 
@@ -263,19 +372,26 @@ enum Mishap {
 impl From<reqwest::Error> for Mishap {
     fn from(error: reqwest::Error) -> Self {
         if !error.is_connect() {
-            return Self::Passing(Failure::new("the connection broke before the API's answer was complete"));
+            return Self::Passing(Failure::new(
+                "the connection broke before the API's answer was complete",
+            ));
         }
         let cause = root_cause(error);
         if cause.contains("certificate") {
-            Self::Lasting(Failure::new(format!("TLS failed: {cause}; for a private authority, pass --ca-cert")))
+            Self::Lasting(Failure::new(format!(
+                "TLS failed: {cause}; for a private authority, pass --ca-cert"
+            )))
         } else {
-            Self::Passing(Failure::new(format!("the API cannot be reached: {cause}; check the endpoint and any proxy")))
+            Self::Passing(Failure::new(format!(
+                "the API cannot be reached: {cause}; check the endpoint and any proxy"
+            )))
         }
     }
 }
 
 fn is_passing(status: StatusCode) -> bool {
-    status.is_server_error() || [StatusCode::TOO_MANY_REQUESTS, StatusCode::REQUEST_TIMEOUT].contains(&status)
+    status.is_server_error()
+        || [StatusCode::TOO_MANY_REQUESTS, StatusCode::REQUEST_TIMEOUT].contains(&status)
 }
 
 async fn receive(prepared: RequestBuilder, most_bytes: usize) -> Result<Answer, Mishap> {
@@ -283,10 +399,17 @@ async fn receive(prepared: RequestBuilder, most_bytes: usize) -> Result<Answer, 
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > most_bytes {
-            let reason = format!("the API's answer is larger than the limit of {} MiB", most_bytes >> 20);
+            let reason = format!(
+                "the API's answer is larger than the limit of {} MiB",
+                most_bytes >> 20
+            );
             return Err(Mishap::Lasting(Failure::new(reason)));
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(Answer { status: response.status(), headers: std::mem::take(response.headers_mut()), body })
+    Ok(Answer {
+        status: response.status(),
+        headers: std::mem::take(response.headers_mut()),
+        body,
+    })
 }

@@ -36,10 +36,15 @@ impl Credential {
     fn new(header: &'static str, scheme: &str, secret: &SecretString) -> Result<Self, Failure> {
         // A token read from a file often ends in a line break.
         let secret = secret.expose_secret().trim();
-        let mut value = HeaderValue::try_from(format!("{scheme}{secret}"))
-            .map_err(|_| Failure::new("a credential holds a character that cannot be sent; check its value"))?;
+        let mut value = HeaderValue::try_from(format!("{scheme}{secret}")).map_err(|_| {
+            Failure::new("a credential holds a character that cannot be sent; check its value")
+        })?;
         value.set_sensitive(true);
-        Ok(Self { header, value, secrets: vec![secret.into()] })
+        Ok(Self {
+            header,
+            value,
+            secrets: vec![secret.into()],
+        })
     }
 
     pub(super) fn sign(&self, request: RequestBuilder) -> RequestBuilder {
@@ -60,7 +65,10 @@ pub struct Login {
 pub enum Payload {
     Empty,
     Form(Vec<(&'static str, SecretString)>),
-    Json { media_type: &'static str, fields: Vec<(&'static str, SecretString)> },
+    Json {
+        media_type: &'static str,
+        fields: Vec<(&'static str, SecretString)>,
+    },
 }
 
 impl Payload {
@@ -69,16 +77,18 @@ impl Payload {
             Self::Empty => &[][..],
             Self::Form(fields) | Self::Json { fields, .. } => fields,
         };
-        fields.iter().map(|(name, value)| (*name, value.expose_secret()))
+        fields
+            .iter()
+            .map(|(name, value)| (*name, value.expose_secret()))
     }
 
     pub(super) fn attach(&self, request: RequestBuilder) -> RequestBuilder {
         match self {
             Self::Empty => request,
             Self::Form(_) => request.form(&self.fields().collect::<Vec<_>>()),
-            Self::Json { media_type, .. } => {
-                request.header(CONTENT_TYPE, *media_type).body(serde_json::Value::from_iter(self.fields()).to_string())
-            }
+            Self::Json { media_type, .. } => request
+                .header(CONTENT_TYPE, *media_type)
+                .body(serde_json::Value::from_iter(self.fields()).to_string()),
         }
     }
 }

@@ -23,24 +23,45 @@ pub struct Complaint {
 
 impl Failure {
     pub fn new(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), status: None, code: None }
+        Self {
+            reason: reason.into(),
+            status: None,
+            code: None,
+        }
     }
 
     /// For a well-formed answer without a part that it must have.
     pub fn lacking(part: &str) -> Self {
-        Self::new(format!("the API's answer lacks `{part}`; check the endpoint"))
+        Self::new(format!(
+            "the API's answer lacks `{part}`; check the endpoint"
+        ))
     }
 
-    pub(super) fn refused(status: StatusCode, complaint: Option<Complaint>, secrets: &[&str]) -> Self {
-        let said = complaint.as_ref().map(|complaint| quotable(&complaint.message, secrets));
-        let said = said.filter(|said| !said.is_empty()).map(|said| format!(" ({said})")).unwrap_or_default();
+    pub(super) fn refused(
+        status: StatusCode,
+        complaint: Option<Complaint>,
+        secrets: &[&str],
+    ) -> Self {
+        let said = complaint
+            .as_ref()
+            .map(|complaint| quotable(&complaint.message, secrets));
+        let said = said
+            .filter(|said| !said.is_empty())
+            .map(|said| format!(" ({said})"))
+            .unwrap_or_default();
         let advice = match status.as_u16() {
-            300..=399 => "; a redirect to another origin is not followed, so set the endpoint itself",
+            300..=399 => {
+                "; a redirect to another origin is not followed, so set the endpoint itself"
+            }
             401 => "; check the credentials",
             403 => "; check what the credentials may read",
             _ => "",
         };
-        let name = format!("{} {}", status.as_str(), status.canonical_reason().unwrap_or_default());
+        let name = format!(
+            "{} {}",
+            status.as_str(),
+            status.canonical_reason().unwrap_or_default()
+        );
         Self {
             reason: format!("the API answered {}{said}{advice}", name.trim_end()),
             status: Some(status.as_u16()),
@@ -61,6 +82,13 @@ impl Failure {
 
 fn quotable(message: &str, secrets: &[&str]) -> String {
     let secrets = secrets.iter().filter(|secret| !secret.is_empty());
-    let masked = secrets.fold(message.to_owned(), |message, secret| message.replace(secret, "***"));
-    masked.trim().chars().take(LONGEST_MESSAGE).map(|next| if next.is_control() { ' ' } else { next }).collect()
+    let masked = secrets.fold(message.to_owned(), |message, secret| {
+        message.replace(secret, "***")
+    });
+    masked
+        .trim()
+        .chars()
+        .take(LONGEST_MESSAGE)
+        .map(|next| if next.is_control() { ' ' } else { next })
+        .collect()
 }

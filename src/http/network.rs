@@ -77,20 +77,34 @@ impl Network {
     }
 
     /// Built on first use: loading the system's roots is slow, and fails on a machine that has none.
-    pub(super) fn pool(&self, endpoint: &Endpoint, insecure: bool) -> Result<&reqwest::Client, Failure> {
+    pub(super) fn pool(
+        &self,
+        endpoint: &Endpoint,
+        insecure: bool,
+    ) -> Result<&reqwest::Client, Failure> {
         let roots = || self.extra_roots.iter().cloned();
         let pool = if endpoint.url().scheme() == "http" {
-            self.plain.get_or_init(|| build(builder().tls_certs_only(roots())))
+            self.plain
+                .get_or_init(|| build(builder().tls_certs_only(roots())))
         } else if insecure {
-            self.unverified.get_or_init(|| build(builder().tls_danger_accept_invalid_certs(true)))
+            self.unverified
+                .get_or_init(|| build(builder().tls_danger_accept_invalid_certs(true)))
         } else {
-            self.verified.get_or_init(|| build(builder().tls_certs_merge(roots())))
+            self.verified
+                .get_or_init(|| build(builder().tls_certs_merge(roots())))
         };
         pool.as_ref().map_err(Failure::clone)
     }
 
-    pub(super) async fn in_time<T>(&self, work: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
-        let late = || Err(Failure::new("the run's time was up before the API had answered; raise --timeout"));
+    pub(super) async fn in_time<T>(
+        &self,
+        work: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
+        let late = || {
+            Err(Failure::new(
+                "the run's time was up before the API had answered; raise --timeout",
+            ))
+        };
         match self.deadline {
             None => work.await,
             Some(deadline) if deadline <= Instant::now() => late(),
@@ -102,9 +116,16 @@ impl Network {
     pub(super) fn afford(&self, wait: Duration, cause: &Failure) -> Result<(), Failure> {
         let seconds = wait.as_secs_f64().ceil();
         if wait > self.limits.longest_wait {
-            Err(Failure::new(format!("{cause}, and asks for a wait of {seconds} s; try again later")))
-        } else if self.deadline.is_some_and(|deadline| Instant::now() + wait > deadline) {
-            Err(Failure::new(format!("{cause}, and a wait of {seconds} s would pass --timeout")))
+            Err(Failure::new(format!(
+                "{cause}, and asks for a wait of {seconds} s; try again later"
+            )))
+        } else if self
+            .deadline
+            .is_some_and(|deadline| Instant::now() + wait > deadline)
+        {
+            Err(Failure::new(format!(
+                "{cause}, and a wait of {seconds} s would pass --timeout"
+            )))
         } else {
             Ok(())
         }
@@ -113,15 +134,24 @@ impl Network {
 
 fn builder() -> ClientBuilder {
     let same_origin = Policy::custom(|attempt| match attempt.previous() {
-        [first, rest @ ..] if rest.len() < MOST_REDIRECTS && first.origin() == attempt.url().origin() => {
+        [first, rest @ ..]
+            if rest.len() < MOST_REDIRECTS && first.origin() == attempt.url().origin() =>
+        {
             attempt.follow()
         }
         _ => attempt.stop(),
     });
     let agent = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
-    let builder = ClientBuilder::new().user_agent(agent).redirect(same_origin).referer(false);
+    let builder = ClientBuilder::new()
+        .user_agent(agent)
+        .redirect(same_origin)
+        .referer(false);
     // Unit tests must stay on loopback, whatever proxy the developer's shell names.
-    if cfg!(test) { builder.no_proxy() } else { builder }
+    if cfg!(test) {
+        builder.no_proxy()
+    } else {
+        builder
+    }
 }
 
 fn build(builder: ClientBuilder) -> Result<reqwest::Client, Failure> {
@@ -145,7 +175,11 @@ fn read_roots(path: &Path) -> Result<Vec<Certificate>> {
     // Only building a client looks inside the certificates.
     if roots.is_empty() || builder().tls_certs_only(roots.clone()).build().is_err() {
         let help = "give --ca-cert a PEM file, with a line -----BEGIN CERTIFICATE-----";
-        return Err(Error::new(files::display(path), "holds no valid certificate", help));
+        return Err(Error::new(
+            files::display(path),
+            "holds no valid certificate",
+            help,
+        ));
     }
     Ok(roots)
 }

@@ -22,7 +22,10 @@ impl Progress {
         } else {
             ProgressBar::hidden()
         };
-        Self { requests: Cell::new(0), spinner }
+        Self {
+            requests: Cell::new(0),
+            spinner,
+        }
     }
 
     pub fn requests(&self) -> usize {
@@ -31,11 +34,17 @@ impl Progress {
 
     pub fn count_request(&self) {
         self.requests.update(|count| count + 1);
-        self.spinner.set_message(format!("Reading the live objects (requests: {})", self.requests()));
+        self.spinner.set_message(format!(
+            "Reading the live objects (requests: {})",
+            self.requests()
+        ));
     }
 
     pub fn announce_wait(&self, wait: Duration) {
         let seconds = wait.as_secs_f64().ceil();
-        self.spinner.set_message(format!("Waiting {seconds} s for a rate limit (requests: {})", self.requests()));
+        self.spinner.set_message(format!(
+            "Waiting {seconds} s for a rate limit (requests: {})",
+            self.requests()
+        ));
     }
 }

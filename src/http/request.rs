@@ -9,8 +9,13 @@ use secrecy::{ExposeSecret, SecretString};
 use super::Failure;
 
 /// `@` and `:` may stand in a path, and some APIs know names only with them unescaped.
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'@').remove(b':');
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~')
+    .remove(b'@')
+    .remove(b':');
 
 /// Where an API is, without user, password, query or fragment.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +24,9 @@ pub struct Endpoint(Url);
 impl Endpoint {
     /// `None` for anything but an `http` or `https` URL.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut url = Url::parse(text).ok().filter(|url| ["http", "https"].contains(&url.scheme()))?;
+        let mut url = Url::parse(text)
+            .ok()
+            .filter(|url| ["http", "https"].contains(&url.scheme()))?;
         url.set_username("").and(url.set_password(None)).ok()?;
         url.set_query(None);
         url.set_fragment(None);
@@ -96,7 +103,10 @@ impl Request {
 
     /// In place of the connection's media type.
     pub fn accept(self, media_type: impl Into<String>) -> Self {
-        Self { accept: Some(media_type.into()), ..self }
+        Self {
+            accept: Some(media_type.into()),
+            ..self
+        }
     }
 
     fn push(mut self, segment: &str, mask: Option<&str>) -> Self {
@@ -109,7 +119,9 @@ impl Request {
 
     pub(super) fn url(&self) -> Result<Url, Failure> {
         if self.malformed {
-            return Err(Failure::new("an ID or name is empty, `.` or `..`, so the API cannot be asked for it"));
+            return Err(Failure::new(
+                "an ID or name is empty, `.` or `..`, so the API cannot be asked for it",
+            ));
         }
         Ok(self.url_with(&self.path))
     }
@@ -140,7 +152,10 @@ mod tests {
 
     #[test]
     fn names_stay_text() {
-        let request = endpoint().at(["a/../b?c#d", "%2e%2e", "e\\f@g"]).trailing_slash().query("name", "a&b=c");
+        let request = endpoint()
+            .at(["a/../b?c#d", "%2e%2e", "e\\f@g"])
+            .trailing_slash()
+            .query("name", "a&b=c");
         let url = "https://api.example/v1/a%2F..%2Fb%3Fc%23d/%252e%252e/e%5Cf@g/?name=a%26b%3Dc";
         assert_eq!(request.url().unwrap().as_str(), url);
     }
@@ -148,13 +163,19 @@ mod tests {
     #[test]
     fn segments_that_lead_elsewhere_are_refused() {
         for segment in ["", ".", ".."] {
-            assert!(endpoint().at(["things", segment]).url().is_err(), "{segment}");
+            assert!(
+                endpoint().at(["things", segment]).url().is_err(),
+                "{segment}"
+            );
         }
     }
 
     #[test]
     fn a_secret_segment_is_sent_and_not_shown() {
-        let request = endpoint().root().at(["keys"]).secret_segment(&"hidden".into());
+        let request = endpoint()
+            .root()
+            .at(["keys"])
+            .secret_segment(&"hidden".into());
         assert_eq!(request.url().unwrap().path(), "/keys/hidden");
         assert_eq!(request.to_string(), "https://api.example/keys/***");
     }

@@ -17,7 +17,10 @@ impl Throttle {
     /// A rate of zero is no limit.
     pub fn new(per_second: f64) -> Self {
         let interval = Duration::try_from_secs_f64(per_second.recip()).unwrap_or_default();
-        Self { interval: interval.min(LONGEST_INTERVAL), next: Cell::new(Instant::now()) }
+        Self {
+            interval: interval.min(LONGEST_INTERVAL),
+            next: Cell::new(Instant::now()),
+        }
     }
 
     /// Holds back every request of the account.
@@ -46,7 +49,10 @@ mod tests {
     #[tokio::test]
     async fn only_a_pace_or_a_pause_holds_requests_back() {
         let (free, paced) = (Throttle::new(0.0), Throttle::new(0.001));
-        assert_eq!([&free, &free, &paced, &paced].map(leaves_at_once), [true, true, true, false]);
+        assert_eq!(
+            [&free, &free, &paced, &paced].map(leaves_at_once),
+            [true, true, true, false]
+        );
         free.pause(Duration::from_secs(1000));
         free.pause(Duration::ZERO);
         assert!(!leaves_at_once(&free));

@@ -41,35 +41,63 @@ pub struct Chains<'e, 'a> {
 
 impl<'e, 'a> Chains<'e, 'a> {
     pub fn new(estate: &'e Estate<'a>) -> Self {
-        let mut chains = Self { estate, changing: HashMap::new(), created: HashMap::new() };
+        let mut chains = Self {
+            estate,
+            changing: HashMap::new(),
+            created: HashMap::new(),
+        };
         for (position, subject) in estate.subjects.iter().enumerate() {
             match subject.next.action {
                 Action::Update | Action::Replace => {
-                    chains.changing.entry(subject.address().block()).or_default().push(position);
+                    chains
+                        .changing
+                        .entry(subject.address().block())
+                        .or_default()
+                        .push(position);
                 }
                 Action::Create => {
-                    _ = chains.created.entry(subject.address().block()).or_default().insert(subject.address())
+                    _ = chains
+                        .created
+                        .entry(subject.address().block())
+                        .or_default()
+                        .insert(subject.address())
                 }
                 _ => {}
             }
         }
         let planned = estate.stack.plan.iter().flat_map(|plan| &plan.changes);
         for (address, _) in planned.filter(|(_, it)| it.change.action == Action::Create) {
-            chains.created.entry(address.block()).or_default().insert(address);
+            chains
+                .created
+                .entry(address.block())
+                .or_default()
+                .insert(address);
         }
         chains
     }
 
     /// What directly brings an event about.
     pub fn causes(&self, event: &Event) -> Vec<(Event, Tie)> {
-        let follows = |events: IndexSet<Event>| events.into_iter().map(|event| (event, Tie::Follows)).collect();
+        let follows = |events: IndexSet<Event>| {
+            events
+                .into_iter()
+                .map(|event| (event, Tie::Follows))
+                .collect()
+        };
         match *event {
             Event::Created(_) => Vec::new(),
             Event::Destroyed(position) => {
                 let next = &self.estate.subjects[position].next;
                 let triggers = next.triggers().filter(|_| next.reason == Reason::Triggered);
-                let forcing = next.forcing.iter().map(|path| Event::Edited(position, path.root().to_owned()));
-                follows(forcing.chain(triggers.flat_map(|trigger| self.behind(trigger, &Value::Null))).collect())
+                let forcing = next
+                    .forcing
+                    .iter()
+                    .map(|path| Event::Edited(position, path.root().to_owned()));
+                follows(
+                    forcing
+                        .chain(triggers.flat_map(|trigger| self.behind(trigger, &Value::Null)))
+                        .collect(),
+                )
             }
             Event::Edited(position, ref name) => {
                 let subject = &self.estate.subjects[position];
@@ -77,7 +105,12 @@ impl<'e, 'a> Chains<'e, 'a> {
                 let old = &subject.refreshed[name.as_str()];
                 match references.is_empty() && subject.argument(name).is_none() {
                     true => self.by_dependency(subject, name),
-                    false => follows(references.iter().flat_map(|reference| self.behind(reference, old)).collect()),
+                    false => follows(
+                        references
+                            .iter()
+                            .flat_map(|reference| self.behind(reference, old))
+                            .collect(),
+                    ),
                 }
             }
         }
@@ -92,8 +125,15 @@ impl<'e, 'a> Chains<'e, 'a> {
                 && (reference.address.key.is_none() || reference.address.key == address.key)
         };
         let changing = self.changing.get(&block).into_iter().flatten().copied();
-        let changing: Vec<_> = changing.filter(|&it| is_meant(self.estate.subjects[it].address())).collect();
-        let created = self.created.get(&block).into_iter().flatten().filter(|address| is_meant(address));
+        let changing: Vec<_> = changing
+            .filter(|&it| is_meant(self.estate.subjects[it].address()))
+            .collect();
+        let created = self
+            .created
+            .get(&block)
+            .into_iter()
+            .flatten()
+            .filter(|address| is_meant(address));
         let created = created.map(|address| Event::Created((*address).clone()));
         let attribute = reference.attribute.as_deref();
         // A plan names the whole block, as for `a.b[count.index].id`, so only the old value tells the instance.
@@ -101,14 +141,31 @@ impl<'e, 'a> Chains<'e, 'a> {
             Some(name) => holds(old, &other.refreshed[name]),
             None => holds(old, &other.refreshed["id"]) || holds(old, &other.refreshed["name"]),
         };
-        let sources: Vec<_> = changing.iter().copied().filter(|&it| is_source(&self.estate.subjects[it])).collect();
-        let events = |positions: Vec<usize>| positions.into_iter().flat_map(move |it| self.events(it, attribute));
-        if sources.is_empty() { events(changing).chain(created).collect() } else { events(sources).collect() }
+        let sources: Vec<_> = changing
+            .iter()
+            .copied()
+            .filter(|&it| is_source(&self.estate.subjects[it]))
+            .collect();
+        let events = |positions: Vec<usize>| {
+            positions
+                .into_iter()
+                .flat_map(move |it| self.events(it, attribute))
+        };
+        if sources.is_empty() {
+            events(changing).chain(created).collect()
+        } else {
+            events(sources).collect()
+        }
     }
 
     /// What changes one attribute of a subject that changes, or else any of them.
     fn events(&self, position: usize, attribute: Option<&str>) -> Vec<Event> {
-        let Subject { next, refreshed, change, .. } = &self.estate.subjects[position];
+        let Subject {
+            next,
+            refreshed,
+            change,
+            ..
+        } = &self.estate.subjects[position];
         let edited = |name: &str| Event::Edited(position, name.to_owned());
         let is_written = |name: &str| self.estate.subjects[position].writes(name) != Some(false);
         let is_kept = |name: &str| {
@@ -116,24 +173,46 @@ impl<'e, 'a> Chains<'e, 'a> {
                 && (change.is_some() || next.action == Action::Update || is_written(name))
         };
         match attribute {
-            Some(name) if is_written(name) && next.pending_in(name).next().is_some() => vec![edited(name)],
+            Some(name) if is_written(name) && next.pending_in(name).next().is_some() => {
+                vec![edited(name)]
+            }
             Some(name) if is_kept(name) => Vec::new(),
             _ if next.action == Action::Replace => vec![Event::Destroyed(position)],
-            _ => next.attributes().filter(|name| is_written(name)).map(edited).collect(),
+            _ => next
+                .attributes()
+                .filter(|name| is_written(name))
+                .map(edited)
+                .collect(),
         }
     }
 
     /// A plan does not show local values, so a reference through one is found by its value.
     fn by_dependency(&self, subject: &Subject<'_>, name: &str) -> Vec<(Event, Tie)> {
         let is_computed = |it: &Difference<'_>| it.right.has_unknown();
-        let old: Vec<_> = subject.next.pending_in(name).filter(|it| is_computed(it)).map(|it| &it.left).collect();
-        let others = subject.resource.dependencies.iter().filter_map(|it| self.changing.get(&it.block())).flatten();
+        let old: Vec<_> = subject
+            .next
+            .pending_in(name)
+            .filter(|it| is_computed(it))
+            .map(|it| &it.left)
+            .collect();
+        let others = subject
+            .resource
+            .dependencies
+            .iter()
+            .filter_map(|it| self.changing.get(&it.block()))
+            .flatten();
         let events = others.flat_map(|&position| {
-            let Subject { refreshed, next, .. } = &self.estate.subjects[position];
+            let Subject {
+                refreshed, next, ..
+            } = &self.estate.subjects[position];
             let is_source = |(name, value): &(&str, &Value)| {
                 next.desired[*name] == Value::Unknown && old.iter().any(|old| holds(old, value))
             };
-            refreshed.entries().find(is_source).map(|(name, _)| self.events(position, Some(name))).unwrap_or_default()
+            refreshed
+                .entries()
+                .find(is_source)
+                .map(|(name, _)| self.events(position, Some(name)))
+                .unwrap_or_default()
         });
         events.map(|event| (event, Tie::ProbablyFollows)).collect()
     }
@@ -144,14 +223,20 @@ impl<'e, 'a> Chains<'e, 'a> {
         let mut effects: HashMap<Event, Vec<(Event, Tie)>> = HashMap::new();
         for (child, parent, is_certain) in rules::unlisted_destroys(self.estate) {
             let effect = (Event::Destroyed(child), Tie::Hidden { is_certain });
-            effects.entry(Event::Destroyed(parent)).or_default().push(effect);
+            effects
+                .entry(Event::Destroyed(parent))
+                .or_default()
+                .push(effect);
         }
         let destroyed = (0..subjects.len()).filter(|&it| subjects[it].next.action.destroys());
         let mut events: IndexSet<_> = destroyed.map(Event::Destroyed).collect();
         let mut done = 0;
         while let Some(event) = events.get_index(done).cloned() {
             for (cause, tie) in self.causes(&event) {
-                effects.entry(cause.clone()).or_default().push((event.clone(), tie));
+                effects
+                    .entry(cause.clone())
+                    .or_default()
+                    .push((event.clone(), tie));
                 events.insert(cause);
             }
             done += 1;
@@ -159,12 +244,20 @@ impl<'e, 'a> Chains<'e, 'a> {
         for link in self.estate.links.iter().filter(|link| link.is_fatal) {
             if link.is_certain && subjects[link.child].next.action.destroys() {
                 let effect = (Event::Destroyed(link.child), Tie::LiesIn);
-                effects.entry(Event::Destroyed(link.parent)).or_default().push(effect);
+                effects
+                    .entry(Event::Destroyed(link.parent))
+                    .or_default()
+                    .push(effect);
             }
         }
 
-        let own = self.causes(&Event::Destroyed(position)).into_iter().map(|(event, _)| event);
-        let own = own.filter(|event| event.position() == Some(position)).chain([Event::Destroyed(position)]);
+        let own = self
+            .causes(&Event::Destroyed(position))
+            .into_iter()
+            .map(|(event, _)| event);
+        let own = own
+            .filter(|event| event.position() == Some(position))
+            .chain([Event::Destroyed(position)]);
         let mut pending: VecDeque<_> = own.map(|event| (event, position, Tie::Follows)).collect();
         let mut casualties = IndexMap::new();
         while let Some((event, source, tie)) = pending.pop_front() {
@@ -204,5 +297,6 @@ fn references(subject: &Subject<'_>, name: &str) -> Vec<Reference> {
 
 /// Whether `whole` is, or has somewhere in it, the text `part`.
 fn holds(whole: &Value, part: &Value) -> bool {
-    part.as_str().is_some_and(|text| !text.is_empty()) && whole == part || whole.children().any(|it| holds(it, part))
+    part.as_str().is_some_and(|text| !text.is_empty()) && whole == part
+        || whole.children().any(|it| holds(it, part))
 }

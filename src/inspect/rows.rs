@@ -38,22 +38,40 @@ struct Draft {
 
 pub fn table(subject: &Subject<'_>, secrets: &Secrets<'_>) -> (Vec<Column>, Vec<Row>) {
     let whole = [
-        subject.next.configured.as_ref().map(|configured| configured.values()),
+        subject
+            .next
+            .configured
+            .as_ref()
+            .map(|configured| configured.values()),
         Some(subject.stored().clone()),
         subject.found().cloned(),
         Some(subject.refreshed.clone()),
         subject.change.map(|change| change.planned.clone()),
     ];
-    let views = Views { subject, secrets, whole: whole.map(|view| view.filter(|it| !it.is_null())) };
+    let views = Views {
+        subject,
+        secrets,
+        whole: whole.map(|view| view.filter(|it| !it.is_null())),
+    };
     let entries = views.whole.iter().flatten().flat_map(Value::entries);
-    let set = entries.filter(|(_, value)| !value.is_empty()).map(|(name, _)| name);
+    let set = entries
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, _)| name);
     let names: BTreeSet<_> = set.chain(subject.next.attributes()).collect();
-    let attributes: Vec<_> = names.into_iter().map(|name| views.attribute(name)).collect();
+    let attributes: Vec<_> = names
+        .into_iter()
+        .map(|name| views.attribute(name))
+        .collect();
 
     let shows_refresh = attributes.iter().flatten().any(Draft::needs_refreshed);
-    let is_shown = |column: &Column| views.view(*column).is_some() && (*column != Refreshed || shows_refresh);
+    let is_shown =
+        |column: &Column| views.view(*column).is_some() && (*column != Refreshed || shows_refresh);
     let columns: Vec<_> = COLUMNS.into_iter().filter(is_shown).collect();
-    let rows = attributes.iter().flat_map(|drafts| drafts.iter().map(|draft| views.row(draft, drafts, &columns)));
+    let rows = attributes.iter().flat_map(|drafts| {
+        drafts
+            .iter()
+            .map(|draft| views.row(draft, drafts, &columns))
+    });
     let mut rows: Vec<_> = rows.collect();
     // The keys of a secret map are hidden, so that its rows all look alike.
     rows.dedup();
@@ -70,20 +88,45 @@ impl<'a> Views<'_, 'a> {
         let subject = self.subject;
         let mut drafts = vec![self.draft(&name.into())];
         for difference in subject.drift.iter().filter(|it| it.attribute() == name) {
-            self.add(&mut drafts, difference, [State, Live], Some(verdict::of_drift(subject, difference)));
+            self.add(
+                &mut drafts,
+                difference,
+                [State, Live],
+                Some(verdict::of_drift(subject, difference)),
+            );
         }
         if subject.stored().is_null() {
             return drafts;
         }
         if subject.change.is_some() && subject.found().is_none_or(|live| live.get(name).is_none()) {
-            for difference in subject.compare(Pair::Refresh, [subject.stored(), &subject.refreshed], name) {
-                self.add(&mut drafts, &difference, [State, Refreshed], Some(verdict::of_drift(subject, &difference)));
+            for difference in
+                subject.compare(Pair::Refresh, [subject.stored(), &subject.refreshed], name)
+            {
+                self.add(
+                    &mut drafts,
+                    &difference,
+                    [State, Refreshed],
+                    Some(verdict::of_drift(subject, &difference)),
+                );
             }
         }
-        let pending: Vec<_> = subject.next.pending_in(name).filter(|_| subject.knows_intent()).collect();
-        let desired = if subject.next.basis == Basis::Plan { Plan } else { Configuration };
+        let pending: Vec<_> = subject
+            .next
+            .pending_in(name)
+            .filter(|_| subject.knows_intent())
+            .collect();
+        let desired = if subject.next.basis == Basis::Plan {
+            Plan
+        } else {
+            Configuration
+        };
         for difference in &pending {
-            self.add(&mut drafts, difference, [Refreshed, desired], Some(verdict::of_pending(subject, difference)));
+            self.add(
+                &mut drafts,
+                difference,
+                [Refreshed, desired],
+                Some(verdict::of_pending(subject, difference)),
+            );
         }
         for difference in self.against_configuration(name) {
             let is_pending = pending.iter().any(|it| it.touches(&difference.left_path));
@@ -91,7 +134,12 @@ impl<'a> Views<'_, 'a> {
                 self.add(&mut drafts, &difference, [Refreshed, Configuration], None);
             } else if !is_pending && (desired != Plan || difference.nature != Nature::Unknown) {
                 let verdict = verdict::of_unplanned(subject, &difference);
-                self.add(&mut drafts, &difference, [Refreshed, Configuration], Some(verdict));
+                self.add(
+                    &mut drafts,
+                    &difference,
+                    [Refreshed, Configuration],
+                    Some(verdict),
+                );
             }
         }
         drafts[1..].sort_by(|a, b| a.path.cmp(&b.path));
@@ -99,13 +147,23 @@ impl<'a> Views<'_, 'a> {
     }
 
     fn against_configuration(&self, name: &str) -> Vec<Difference<'a>> {
-        let Subject { refreshed, audited, .. } = self.subject;
-        let Some(argument) = self.subject.argument(name) else { return Vec::new() };
+        let Subject {
+            refreshed, audited, ..
+        } = self.subject;
+        let Some(argument) = self.subject.argument(name) else {
+            return Vec::new();
+        };
         let configured = refreshed.with([(name, argument.value.clone())]);
-        let mut differences = self.subject.compare(Pair::Configured, [refreshed, &configured], name);
+        let mut differences =
+            self.subject
+                .compare(Pair::Configured, [refreshed, &configured], name);
         // Without the schema, what a block leaves out may be a default, and Terraform converts between types.
         let is_telling = |it: &Difference<'_>| {
-            !it.right.is_null() && it.left.scalar().is_none_or(|text| it.right.scalar() != Some(text))
+            !it.right.is_null()
+                && it
+                    .left
+                    .scalar()
+                    .is_none_or(|text| it.right.scalar() != Some(text))
         };
         differences.retain(|difference| *audited || is_telling(difference));
         differences
@@ -114,43 +172,75 @@ impl<'a> Views<'_, 'a> {
     /// A row with the value of every view in which `path` means the same place.
     fn draft(&self, path: &AttributePath) -> Draft {
         let cell = |view: &Option<Value>| {
-            let view = view.as_ref().filter(|view| view.get(path.root()).is_some() && is_unambiguous(view, path))?;
-            Some(masked(self.subject, self.secrets, (view, path), view.at(path)))
+            let view = view
+                .as_ref()
+                .filter(|view| view.get(path.root()).is_some() && is_unambiguous(view, path))?;
+            Some(masked(
+                self.subject,
+                self.secrets,
+                (view, path),
+                view.at(path),
+            ))
         };
-        Draft { path: path.clone(), cells: self.whole.each_ref().map(cell), ..Draft::default() }
+        Draft {
+            path: path.clone(),
+            cells: self.whole.each_ref().map(cell),
+            ..Draft::default()
+        }
     }
 
     /// Puts a difference on the row that is about the same value, or on a new one. Without a verdict it only fills in.
-    fn add(&self, drafts: &mut Vec<Draft>, difference: &Difference<'_>, sides: [Column; 2], verdict: Option<Verdict>) {
-        let Difference { left_path: path, right_path, left, right, .. } = difference;
+    fn add(
+        &self,
+        drafts: &mut Vec<Draft>,
+        difference: &Difference<'_>,
+        sides: [Column; 2],
+        verdict: Option<Verdict>,
+    ) {
+        let Difference {
+            left_path: path,
+            right_path,
+            left,
+            right,
+            ..
+        } = difference;
         let [from, to] = sides.map(|column| self.view(column).unwrap_or(&Value::Null));
-        let is_element = from.at(path) != left || right.is_null() && matches!(to.at(right_path), Value::List(_));
+        let is_element =
+            from.at(path) != left || right.is_null() && matches!(to.at(right_path), Value::List(_));
         let is_element = is_element || left.is_null() && to.at(right_path) != right;
         let shown_left = Some(masked(self.subject, self.secrets, (from, path), left));
         let shown_right = Some(masked(self.subject, self.secrets, (to, right_path), right));
         let is_same_place = |draft: &Draft| {
-            let holds = |column: Column, shown: &Option<Value>| draft.cells[column as usize] == *shown;
+            let holds =
+                |column: Column, shown: &Option<Value>| draft.cells[column as usize] == *shown;
             let is_undone = holds(Live, &shown_left) && holds(State, &shown_right);
             let is_free = draft.cells[sides[1] as usize].is_none();
             match () {
                 () if draft.is_element != is_element || !draft.path.keys().eq(path.keys()) => false,
                 () if !is_element && draft.path == *path && !path.has_index() => true,
                 () if sides[0] == Refreshed && is_undone && is_free => true,
-                () => draft.path == *path && holds(sides[0], &shown_left) && (is_free || !is_element),
+                () => {
+                    draft.path == *path && holds(sides[0], &shown_left) && (is_free || !is_element)
+                }
             }
         };
         let position = match drafts.iter().position(is_same_place) {
             Some(position) => position,
             None if verdict.is_none() => return,
             None => {
-                let lone = Draft { path: path.clone(), is_element, ..Draft::default() };
+                let lone = Draft {
+                    path: path.clone(),
+                    is_element,
+                    ..Draft::default()
+                };
                 drafts.push(if is_element { lone } else { self.draft(path) });
                 drafts.len() - 1
             }
         };
         let draft = &mut drafts[position];
         for column in [State, Live, Refreshed] {
-            let agrees = |view: &Value| view.at(path) == from.at(path) && view.get(path.root()).is_some();
+            let agrees =
+                |view: &Value| view.at(path) == from.at(path) && view.get(path.root()).is_some();
             if draft.cells[column as usize].is_none() && self.view(column).is_some_and(agrees) {
                 draft.cells[column as usize].clone_from(&shown_left);
             }
@@ -166,19 +256,30 @@ impl<'a> Views<'_, 'a> {
     fn row(&self, draft: &Draft, family: &[Draft], columns: &[Column]) -> Row {
         let is_top = std::ptr::eq(draft, &family[0]);
         let path = self.secrets.visible_path(self.subject, &draft.path);
-        let is_summary = !draft.is_element && (draft.verdicts.is_empty() || draft.shuffle.is_some());
+        let is_summary =
+            !draft.is_element && (draft.verdicts.is_empty() || draft.shuffle.is_some());
         let values = without_layout(draft.cells.clone());
         let cell = |&column: &Column| match &values[column as usize] {
             None => String::new(),
             Some(Value::Null) if draft.is_element => "(none)".to_owned(),
             Some(Value::List(items)) if is_summary && matches!(**items, [Value::Map(_), _, ..]) => {
-                let order = draft.shuffle.as_ref().filter(|(shuffled, _)| *shuffled == column);
-                count(items.len(), "block") + &order.map(|(_, positions)| shuffled(positions)).unwrap_or_default()
+                let order = draft
+                    .shuffle
+                    .as_ref()
+                    .filter(|(shuffled, _)| *shuffled == column);
+                count(items.len(), "block")
+                    + &order
+                        .map(|(_, positions)| shuffled(positions))
+                        .unwrap_or_default()
             }
             // A document inside a text has not been searched for secrets field by field.
             Some(value) => spell(&self.secrets.mask(self.subject, &draft.path, value)),
         };
-        let words: IndexSet<_> = draft.verdicts.iter().map(|verdict| verdict.words.as_str()).collect();
+        let words: IndexSet<_> = draft
+            .verdicts
+            .iter()
+            .map(|verdict| verdict.words.as_str())
+            .collect();
         Row {
             name: format!("{path}{}", if draft.is_element { "[…]" } else { "" }),
             nested: !is_top,
@@ -195,8 +296,11 @@ impl<'a> Views<'_, 'a> {
     fn without_difference(&self, draft: &Draft) -> &'static str {
         let [configured, stored, live, _, planned] = &draft.cells;
         let others: Vec<_> = [configured, live, planned].into_iter().flatten().collect();
-        let is_other =
-            |live: &Value| stored.as_ref().is_some_and(|stored| live.text() != stored.text() && !live.is_blank());
+        let is_other = |live: &Value| {
+            stored
+                .as_ref()
+                .is_some_and(|stored| live.text() != stored.text() && !live.is_blank())
+        };
         match stored {
             _ if self.subject.stored().is_null() => "new",
             _ if planned.as_ref().is_some_and(Value::has_unknown) => "known after apply",
@@ -216,14 +320,23 @@ impl Draft {
         !self.verdicts.is_empty()
             && refreshed.is_some()
             && refreshed != stored
-            && live.as_ref().is_none_or(|live| live.children().next().is_none() && Some(live) != refreshed.as_ref())
+            && live.as_ref().is_none_or(|live| {
+                live.children().next().is_none() && Some(live) != refreshed.as_ref()
+            })
     }
 }
 
 /// Views number the elements of a list differently, unless there is only one.
 fn is_unambiguous(view: &Value, path: &AttributePath) -> bool {
-    let list_at = |end: usize| view.at(&path.steps()[..end].iter().cloned().collect()).items();
-    let mut indexes = path.steps().iter().enumerate().filter(|(_, step)| matches!(step, Step::Index(_)));
+    let list_at = |end: usize| {
+        view.at(&path.steps()[..end].iter().cloned().collect())
+            .items()
+    };
+    let mut indexes = path
+        .steps()
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| matches!(step, Step::Index(_)));
     indexes.all(|(end, step)| *step == Step::Index(0) && list_at(end).len() == 1)
 }
 
@@ -231,5 +344,12 @@ fn is_unambiguous(view: &Value, path: &AttributePath) -> bool {
 fn shuffled(positions: &[usize]) -> String {
     let mut order: Vec<_> = (0..positions.len()).collect();
     order.sort_by_key(|&element| positions[element]);
-    format!(" as {}", order.iter().map(|element| (element + 1).to_string()).collect::<Vec<_>>().join(", "))
+    format!(
+        " as {}",
+        order
+            .iter()
+            .map(|element| (element + 1).to_string())
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }

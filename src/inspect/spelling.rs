@@ -30,10 +30,15 @@ pub fn spell(value: &Value) -> String {
         Value::Null => "null".into(),
         Value::Unknown => UNKNOWN.into(),
         Value::Text(text) if text == MASK => MASK.into(),
-        Value::List(items) => format!("[{}]", items.iter().map(spell).collect::<Vec<_>>().join(", ")),
+        Value::List(items) => format!(
+            "[{}]",
+            items.iter().map(spell).collect::<Vec<_>>().join(", ")
+        ),
         Value::Map(_) => {
             let set = value.entries().filter(|(_, field)| !field.is_null());
-            let fields: Vec<_> = set.map(|(name, field)| format!("{name} = {}", spell(field))).collect();
+            let fields: Vec<_> = set
+                .map(|(name, field)| format!("{name} = {}", spell(field)))
+                .collect();
             format!("{{{}}}", fields.join(", "))
         }
         _ => value.to_string(),
@@ -42,9 +47,14 @@ pub fn spell(value: &Value) -> String {
 
 /// Where texts are JSON documents that say different things, the documents, since their layout would hide the edit.
 pub fn without_layout<const N: usize>(values: [Option<Value>; N]) -> [Option<Value>; N] {
-    let documents = values.each_ref().map(|value| parse_document(value.as_ref()?.as_str()?));
+    let documents = values
+        .each_ref()
+        .map(|value| parse_document(value.as_ref()?.as_str()?));
     let mut parsed = documents.iter().flatten();
-    match parsed.next().is_some_and(|first| parsed.any(|other| other != first)) {
+    match parsed
+        .next()
+        .is_some_and(|first| parsed.any(|other| other != first))
+    {
         true => std::array::from_fn(|at| documents[at].clone().or_else(|| values[at].clone())),
         false => values,
     }

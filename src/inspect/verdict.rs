@@ -17,20 +17,27 @@ pub fn of_drift(subject: &Subject<'_>, difference: &Difference<'_>) -> Verdict {
         Nature::LostOwner if subject.wanted_owner(difference) == Some(true) => {
             verdict(Severity::Warning, "the state lost the owner")
         }
-        _ if difference.is_false() => verdict(Severity::Note, format!("no drift: {}", reason(difference))),
+        _ if difference.is_false() => {
+            verdict(Severity::Note, format!("no drift: {}", reason(difference)))
+        }
         _ => verdict(Severity::Warning, reason(difference)),
     }
 }
 
 /// A difference that the plan shows, or would show.
 pub fn of_pending(subject: &Subject<'_>, difference: &Difference<'_>) -> Verdict {
-    let is_deferred =
-        subject.next.basis == Basis::Plan || subject.argument(difference.attribute()).is_some_and(|it| it.deferred);
+    let is_deferred = subject.next.basis == Basis::Plan
+        || subject
+            .argument(difference.attribute())
+            .is_some_and(|it| it.deferred);
     let (weight, words) = match difference.nature {
         Nature::Real => (Severity::Note, "will change".to_owned()),
         Nature::Unknown if is_deferred => (Severity::Note, "known after apply".to_owned()),
         Nature::Unknown => (Severity::Note, reason(difference)),
-        _ if difference.is_false() => (Severity::Warning, format!("false diff: {}", reason(difference))),
+        _ if difference.is_false() => (
+            Severity::Warning,
+            format!("false diff: {}", reason(difference)),
+        ),
         _ => (Severity::Warning, reason(difference)),
     };
     match subject.next.forces(difference) {
@@ -45,7 +52,9 @@ pub fn of_unplanned(subject: &Subject<'_>, difference: &Difference<'_>) -> Verdi
     let words = match difference.nature {
         _ if subject.next.ignores(&difference.left_path) => "in ignore_changes".to_owned(),
         Nature::Real if difference.hidden => "differs, unseen by Terraform".to_owned(),
-        Nature::Real if subject.next.basis == Basis::Plan => "differs, but not in this plan".to_owned(),
+        Nature::Real if subject.next.basis == Basis::Plan => {
+            "differs, but not in this plan".to_owned()
+        }
         _ if difference.is_false() => format!("same: {}", reason(difference)),
         _ => reason(difference),
     };
@@ -53,7 +62,10 @@ pub fn of_unplanned(subject: &Subject<'_>, difference: &Difference<'_>) -> Verdi
 }
 
 fn verdict(weight: Severity, words: impl Into<String>) -> Verdict {
-    Verdict { words: words.into(), weight }
+    Verdict {
+        words: words.into(),
+        weight,
+    }
 }
 
 /// The normalisation that decided it, or what keeps it from being decided.
@@ -62,7 +74,11 @@ pub fn reason(difference: &Difference<'_>) -> String {
         Nature::Real => "differs".into(),
         Nature::Unknown => "could not be evaluated".into(),
         Nature::Masked => "masked by the API".into(),
-        Nature::Respelt(ways) => ways.iter().map(|way| way.describe()).collect::<Vec<_>>().join(" and "),
+        Nature::Respelt(ways) => ways
+            .iter()
+            .map(|way| way.describe())
+            .collect::<Vec<_>>()
+            .join(" and "),
         Nature::Prefix => "a qualifying prefix".into(),
         Nature::LostOwner => "a lost owner, or another object".into(),
         Nature::Reordered { proven: true, .. } => "order".into(),

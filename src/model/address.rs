@@ -43,7 +43,10 @@ pub struct BadAddress;
 impl Address {
     /// The address as its own module writes it.
     pub fn local(&self) -> Self {
-        Self { module: ModulePath::default(), ..self.clone() }
+        Self {
+            module: ModulePath::default(),
+            ..self.clone()
+        }
     }
 
     /// A resource that gains or loses `count` keeps its object, and 0.11 gives no index where `count` is 1.
@@ -53,13 +56,23 @@ impl Address {
             Some(InstanceKey::Index(0)) => None,
             Some(_) => return None,
         };
-        Some(Self { key, ..self.clone() })
+        Some(Self {
+            key,
+            ..self.clone()
+        })
     }
 
     /// The block that declares this instance: the address without any key.
     pub fn block(&self) -> Self {
-        let steps = self.module.0.iter().map(|step| ModuleStep { name: step.name.clone(), key: None });
-        Self { module: ModulePath(steps.collect()), key: None, ..self.clone() }
+        let steps = self.module.0.iter().map(|step| ModuleStep {
+            name: step.name.clone(),
+            key: None,
+        });
+        Self {
+            module: ModulePath(steps.collect()),
+            key: None,
+            ..self.clone()
+        }
     }
 }
 
@@ -68,11 +81,21 @@ impl FromStr for Address {
 
     fn from_str(text: &str) -> Result<Self, BadAddress> {
         let segments = segments(text).ok_or(BadAddress)?;
-        let [front @ .., ModuleStep { name: type_name, key: None }, last] = segments.as_slice() else {
+        let [
+            front @ ..,
+            ModuleStep {
+                name: type_name,
+                key: None,
+            },
+            last,
+        ] = segments.as_slice()
+        else {
             return Err(BadAddress);
         };
         let (front, mode) = match front {
-            [modules @ .., ModuleStep { name, key: None }] if front.len() % 2 == 1 && name == "data" => {
+            [modules @ .., ModuleStep { name, key: None }]
+                if front.len() % 2 == 1 && name == "data" =>
+            {
                 (modules, Mode::Data)
             }
             _ => (front, Mode::Managed),
@@ -81,7 +104,13 @@ impl FromStr for Address {
             return Err(BadAddress);
         }
         let (type_name, name, key) = (type_name.clone(), last.name.clone(), last.key.clone());
-        Ok(Self { module: modules(front)?, mode, type_name, name, key })
+        Ok(Self {
+            module: modules(front)?,
+            mode,
+            type_name,
+            name,
+            key,
+        })
     }
 }
 
@@ -89,7 +118,11 @@ impl FromStr for ModulePath {
     type Err = BadAddress;
 
     fn from_str(text: &str) -> Result<Self, BadAddress> {
-        if text.is_empty() { Ok(Self::default()) } else { modules(&segments(text).ok_or(BadAddress)?) }
+        if text.is_empty() {
+            Ok(Self::default())
+        } else {
+            modules(&segments(text).ok_or(BadAddress)?)
+        }
     }
 }
 
@@ -105,13 +138,18 @@ fn modules(segments: &[ModuleStep]) -> Result<ModulePath, BadAddress> {
 fn segments(mut text: &str) -> Option<Vec<ModuleStep>> {
     let mut segments = Vec::new();
     loop {
-        let end = text.find(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).unwrap_or(text.len());
+        let end = text
+            .find(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
+            .unwrap_or(text.len());
         let (name, rest) = text.split_at(end);
         let (key, rest) = match InstanceKey::scan(rest) {
             Some((key, rest)) => (Some(key), rest),
             None => (None, rest),
         };
-        segments.push(ModuleStep { name: Some(name).filter(|name| !name.is_empty())?.into(), key });
+        segments.push(ModuleStep {
+            name: Some(name).filter(|name| !name.is_empty())?.into(),
+            key,
+        });
         if rest.is_empty() {
             return Some(segments);
         }
@@ -149,9 +187,9 @@ fn unescape(text: &str) -> Option<(char, usize)> {
         [b'\\', b't', ..] => Some(('\t', 2)),
         [b'\\', b'u', ..] => code(4),
         [b'\\', b'U', ..] => code(8),
-        [b'\\', escaped @ (b'"' | b'\\'), ..] | [escaped @ b'$', b'$', b'{', ..] | [escaped @ b'%', b'%', b'{', ..] => {
-            Some((char::from(*escaped), 2))
-        }
+        [b'\\', escaped @ (b'"' | b'\\'), ..]
+        | [escaped @ b'$', b'$', b'{', ..]
+        | [escaped @ b'%', b'%', b'{', ..] => Some((char::from(*escaped), 2)),
         [b'\\', ..] => None,
         _ => text.chars().next().map(|next| (next, next.len_utf8())),
     }
@@ -185,7 +223,10 @@ impl fmt::Display for ModuleStep {
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.module.0.iter().try_for_each(|step| write!(f, "{step}."))?;
+        self.module
+            .0
+            .iter()
+            .try_for_each(|step| write!(f, "{step}."))?;
         let mode = if self.mode == Mode::Data { "data." } else { "" };
         write!(f, "{mode}{}.{}", self.type_name, self.name)?;
         self.key.iter().try_for_each(|key| key.fmt(f))
@@ -218,7 +259,9 @@ mod tests {
 
     #[test]
     fn other_text_is_no_address() {
-        for text in ["", "a", "module.a", "a.b.c", "a[0].b", "a.b[", "a.b[\"x]", "a..b", "a.b[-1]"] {
+        for text in [
+            "", "a", "module.a", "a.b.c", "a[0].b", "a.b[", "a.b[\"x]", "a..b", "a.b[-1]",
+        ] {
             assert_eq!(text.parse::<Address>(), Err(BadAddress), "{text}");
         }
     }

@@ -18,7 +18,11 @@ pub struct Configured {
 impl Configured {
     /// The arguments as one object.
     pub fn values(&self) -> Value {
-        Value::object(self.arguments.iter().map(|(name, argument)| (name.clone(), argument.value.clone())))
+        Value::object(
+            self.arguments
+                .iter()
+                .map(|(name, argument)| (name.clone(), argument.value.clone())),
+        )
     }
 }
 
@@ -36,7 +40,9 @@ pub struct Argument {
 impl Argument {
     /// A plan reads a data source afresh, so what the state holds of it may be out of date.
     pub fn reads_data(&self) -> bool {
-        self.references.iter().any(|reference| reference.address.mode == Mode::Data)
+        self.references
+            .iter()
+            .any(|reference| reference.address.mode == Mode::Data)
     }
 }
 
@@ -57,7 +63,9 @@ pub struct Lifecycle {
 
 impl Lifecycle {
     pub fn ignores(&self, path: &AttributePath) -> bool {
-        self.ignore_changes.iter().any(|ignored| path.starts_with(ignored))
+        self.ignore_changes
+            .iter()
+            .any(|ignored| path.starts_with(ignored))
     }
 }
 

@@ -87,10 +87,23 @@ pub struct Values {
 impl Values {
     /// Those that are present, by name.
     pub fn views(&self) -> impl Iterator<Item = (&'static str, &Value)> {
-        let Self { state, live, config, refreshed, planned, element: _ } = self;
-        [("state", state), ("live", live), ("config", config), ("refreshed", refreshed), ("planned", planned)]
-            .into_iter()
-            .filter_map(|(view, value)| Some((view, value.as_ref()?)))
+        let Self {
+            state,
+            live,
+            config,
+            refreshed,
+            planned,
+            element: _,
+        } = self;
+        [
+            ("state", state),
+            ("live", live),
+            ("config", config),
+            ("refreshed", refreshed),
+            ("planned", planned),
+        ]
+        .into_iter()
+        .filter_map(|(view, value)| Some((view, value.as_ref()?)))
     }
 }
 
@@ -124,7 +137,11 @@ pub enum Repair {
     /// Rebuild the resource with its parent.
     TriggerOn(Address),
     /// Drop the arguments that name the parent, and give this one its ID.
-    ReferById { drop: Vec<String>, argument: String, parent: Address },
+    ReferById {
+        drop: Vec<String>,
+        argument: String,
+        parent: Address,
+    },
 }
 
 impl Repair {

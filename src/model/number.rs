@@ -11,7 +11,9 @@ const MOST_ZEROS: i64 = 64;
 
 impl Number {
     pub fn parse(text: &str) -> Option<Self> {
-        let (sign, unsigned) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
+        let (sign, unsigned) = text
+            .strip_prefix('-')
+            .map_or(("", text), |rest| ("-", rest));
         let (mantissa, exponent) = match unsigned.split_once(['e', 'E']) {
             Some((mantissa, exponent)) => (mantissa, i64::from(exponent.parse::<i32>().ok()?)),
             None => (unsigned, 0),
@@ -86,7 +88,17 @@ mod tests {
 
     #[test]
     fn other_text_is_no_number() {
-        for text in ["", "-", ".", "1e", "0x10", "1.2.3", "NaN", " 1", "1e99999999999"] {
+        for text in [
+            "",
+            "-",
+            ".",
+            "1e",
+            "0x10",
+            "1.2.3",
+            "NaN",
+            " 1",
+            "1e99999999999",
+        ] {
             assert_eq!(Number::parse(text), None, "{text}");
         }
     }

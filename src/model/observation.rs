@@ -34,7 +34,10 @@ pub enum Live {
 
 impl From<Live> for Observation {
     fn from(live: Live) -> Self {
-        Self { live, related: Related::default() }
+        Self {
+            live,
+            related: Related::default(),
+        }
     }
 }
 

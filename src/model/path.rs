@@ -76,13 +76,18 @@ impl FromIterator<Step> for AttributePath {
 
 impl fmt::Display for AttributePath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_plain = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-        self.0.iter().enumerate().try_for_each(|(position, step)| match step {
-            Step::Key(key) if is_plain(key) && position == 0 => f.write_str(key),
-            Step::Key(key) if is_plain(key) => write!(f, ".{key}"),
-            Step::Key(key) => write!(f, "[{:?}]", key.as_str()),
-            Step::Index(index) => write!(f, "[{index}]"),
-        })
+        let is_plain = |key: &str| {
+            !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+        };
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, step)| match step {
+                Step::Key(key) if is_plain(key) && position == 0 => f.write_str(key),
+                Step::Key(key) if is_plain(key) => write!(f, ".{key}"),
+                Step::Key(key) => write!(f, "[{:?}]", key.as_str()),
+                Step::Index(index) => write!(f, "[{index}]"),
+            })
     }
 }
 

@@ -17,14 +17,19 @@ impl Pattern {
             return rest.is_empty();
         };
         parts
-            .try_fold(rest, |rest, part| rest.split_once(part).map(|(_, after)| after))
+            .try_fold(rest, |rest, part| {
+                rest.split_once(part).map(|(_, after)| after)
+            })
             .is_some_and(|rest| rest.ends_with(last))
     }
 
     /// Whether it matches an address or attribute path, or something that contains it: `module.a` covers
     /// `module.a[0].x.y`, and `rule` covers `rule[1].port`.
     pub fn covers(&self, path: &str) -> bool {
-        self.matches(path) || path.match_indices(['.', '[']).any(|(end, _)| self.matches(&path[..end]))
+        self.matches(path)
+            || path
+                .match_indices(['.', '['])
+                .any(|(end, _)| self.matches(&path[..end]))
     }
 }
 

@@ -22,12 +22,19 @@ pub struct Report {
 
 impl Report {
     pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
     }
 
     /// Why a run without findings would still not mean "clean".
     pub fn incomplete(&self) -> Option<&'static str> {
-        if self.resources.iter().any(|resource| matches!(resource.status, Status::Unreadable(_))) {
+        if self
+            .resources
+            .iter()
+            .any(|resource| matches!(resource.status, Status::Unreadable(_)))
+        {
             Some("some resources could not be read")
         } else if self.sources.iter().any(|source| source.plan_errored) {
             Some("the plan stopped at an error")
@@ -103,10 +110,17 @@ pub struct Remark {
 
 impl Remark {
     pub fn note(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Note, message: message.into(), location: None }
+        Self {
+            severity: Severity::Note,
+            message: message.into(),
+            location: None,
+        }
     }
 
     pub fn warning(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::note(message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::note(message)
+        }
     }
 }

@@ -3,7 +3,9 @@ use std::fmt;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ValueEnum,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
     HiddenDestroy,
@@ -51,12 +53,16 @@ impl Rule {
     pub fn summary(self) -> &'static str {
         match self {
             Self::HiddenDestroy => "A resource dies with its parent, and the plan does not list it",
-            Self::WrongEnvironmentRevision => "A deployment follows a revision that this state did not upload",
+            Self::WrongEnvironmentRevision => {
+                "A deployment follows a revision that this state did not upload"
+            }
             Self::StrippedPrefix => "One name, with and without its qualifying prefix",
             Self::ReorderedList => "The same elements in another order, where order has no meaning",
             Self::EquivalentValue => "Two spellings of one value",
             Self::NameReference => "A reference by name, not by ID",
-            Self::LostComputedValue => "The state lacks a nested value, or holds it on the wrong element",
+            Self::LostComputedValue => {
+                "The state lacks a nested value, or holds it on the wrong element"
+            }
             Self::Changed => "The live object really differs from the state",
             Self::Missing => "The live object is gone",
         }

@@ -31,7 +31,10 @@ impl Map {
         const FEW: usize = 48;
         let position = match self.0.len() {
             ..=FEW => self.0.iter().position(|(name, _)| name == key)?,
-            _ => self.0.binary_search_by(|(name, _)| name.as_str().cmp(key)).ok()?,
+            _ => self
+                .0
+                .binary_search_by(|(name, _)| name.as_str().cmp(key))
+                .ok()?,
         };
         Some(&self.0[position].1)
     }
@@ -39,7 +42,10 @@ impl Map {
 
 impl<K: Into<CompactString>> FromIterator<(K, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, Value)>>(entries: I) -> Self {
-        let mut entries: Vec<_> = entries.into_iter().map(|(key, value)| (key.into(), value)).collect();
+        let mut entries: Vec<_> = entries
+            .into_iter()
+            .map(|(key, value)| (key.into(), value))
+            .collect();
         if !entries.is_sorted_by(|a, b| a.0 < b.0) {
             entries.reverse();
             entries.sort_by(|a, b| a.0.cmp(&b.0));
@@ -71,8 +77,14 @@ impl Value {
     }
 
     /// A copy of this map with `entries` added or replaced.
-    pub fn with<K: Into<CompactString>>(&self, entries: impl IntoIterator<Item = (K, Value)>) -> Self {
-        let mut all: Vec<_> = self.entries().map(|(key, value)| (CompactString::from(key), value.clone())).collect();
+    pub fn with<K: Into<CompactString>>(
+        &self,
+        entries: impl IntoIterator<Item = (K, Value)>,
+    ) -> Self {
+        let mut all: Vec<_> = self
+            .entries()
+            .map(|(key, value)| (CompactString::from(key), value.clone()))
+            .collect();
         let sorted = all.len();
         for (key, value) in entries {
             let key = key.into();
@@ -99,7 +111,11 @@ impl Value {
 
     /// The elements of a list; anything else as a list of one.
     pub fn members(&self) -> &[Value] {
-        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
+        if let Self::List(items) = self {
+            items
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     /// The elements of a list; none for anything else.
@@ -180,7 +196,9 @@ impl Value {
 
     /// The elements of a list, or the values of a map.
     pub fn children(&self) -> impl Iterator<Item = &Value> {
-        self.items().iter().chain(self.entries().map(|(_, value)| value))
+        self.items()
+            .iter()
+            .chain(self.entries().map(|(_, value)| value))
     }
 }
 

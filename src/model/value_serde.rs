@@ -17,9 +17,11 @@ impl Serialize for Value {
             Self::Null => serializer.serialize_unit(),
             Self::Unknown => serializer.serialize_str("(known after apply)"),
             Self::Bool(flag) => serializer.serialize_bool(*flag),
-            Self::Number(number) => {
-                number.as_str().parse::<serde_json::Number>().map_err(ser::Error::custom)?.serialize(serializer)
-            }
+            Self::Number(number) => number
+                .as_str()
+                .parse::<serde_json::Number>()
+                .map_err(ser::Error::custom)?
+                .serialize(serializer),
             Self::Text(text) => serializer.serialize_str(text),
             Self::List(items) => serializer.collect_seq(items.iter()),
             Self::Map(_) => serializer.collect_map(self.entries()),
@@ -43,7 +45,9 @@ impl<'de> Deserialize<'de> for Value {
 struct AnyValue;
 
 fn exact<E: de::Error>(text: &str) -> Result<Value, E> {
-    Number::parse(text).map(Value::Number).ok_or_else(|| E::custom("number out of range"))
+    Number::parse(text)
+        .map(Value::Number)
+        .ok_or_else(|| E::custom("number out of range"))
 }
 
 impl<'de> Visitor<'de> for AnyValue {
@@ -108,8 +112,15 @@ mod tests {
 
     #[test]
     fn json_keeps_large_numbers_apart_and_sorts_keys() {
-        let value: Value = serde_json::from_str(r#"{"b": 18446744073709551617, "a": [1.0, null]}"#).unwrap();
-        assert_eq!(value.to_string(), r#"{"a":[1,null],"b":18446744073709551617}"#);
-        assert_ne!(value["b"], serde_json::from_str("18446744073709551616").unwrap());
+        let value: Value =
+            serde_json::from_str(r#"{"b": 18446744073709551617, "a": [1.0, null]}"#).unwrap();
+        assert_eq!(
+            value.to_string(),
+            r#"{"a":[1,null],"b":18446744073709551617}"#
+        );
+        assert_ne!(
+            value["b"],
+            serde_json::from_str("18446744073709551616").unwrap()
+        );
     }
 }

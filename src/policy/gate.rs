@@ -36,7 +36,9 @@ pub fn allow_revert(report: &mut Report) {
             finding.severity = Severity::Note;
         }
     }
-    report.findings.sort_by_key(|finding| Reverse(finding.severity));
+    report
+        .findings
+        .sort_by_key(|finding| Reverse(finding.severity));
 }
 
 #[cfg(test)]
@@ -47,7 +49,9 @@ mod tests {
 
     #[test]
     fn a_threshold_is_met_at_and_above_it() {
-        let met = |fail_on: FailOn| [Severity::Note, Severity::Warning, Severity::Error].map(|s| fail_on.is_met_by(s));
+        let met = |fail_on: FailOn| {
+            [Severity::Note, Severity::Warning, Severity::Error].map(|s| fail_on.is_met_by(s))
+        };
         assert_eq!(met(FailOn::Note), [true, true, true]);
         assert_eq!(met(FailOn::Warning), [false, true, true]);
         assert_eq!(met(FailOn::Error), [false, false, true]);
@@ -56,7 +60,11 @@ mod tests {
 
     #[test]
     fn only_drift_that_is_reverted_in_place_is_allowed_and_it_moves_to_the_end() {
-        let error = |rule, address, effect| Finding { severity: Severity::Error, effect, ..finding(rule, address, "") };
+        let error = |rule, address, effect| Finding {
+            severity: Severity::Error,
+            effect,
+            ..finding(rule, address, "")
+        };
         let mut report = report([
             error(Rule::Changed, "a.reverted", Effect::Update),
             error(Rule::Changed, "a.replaced", Effect::Replace),
@@ -66,6 +74,12 @@ mod tests {
         ]);
         allow_revert(&mut report);
         assert_eq!(report.count(Severity::Error), 4);
-        assert_eq!((&*report.findings[4].address.name, report.findings[4].severity), ("reverted", Severity::Note));
+        assert_eq!(
+            (
+                &*report.findings[4].address.name,
+                report.findings[4].severity
+            ),
+            ("reverted", Severity::Note)
+        );
     }
 }

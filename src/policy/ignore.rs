@@ -24,7 +24,8 @@ fn date<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::E
         toml::Value::String(text) => text.parse().ok(),
         _ => None,
     };
-    date.map(Some).ok_or_else(|| de::Error::custom("`until` is not a date"))
+    date.map(Some)
+        .ok_or_else(|| de::Error::custom("`until` is not a date"))
 }
 
 impl Ignore {
@@ -45,14 +46,26 @@ impl Ignore {
     fn matches(&self, finding: &Finding, address: &str) -> bool {
         let mut paths = finding.attribute.iter().chain(&finding.written_at);
         self.rule.is_none_or(|rule| rule == finding.rule)
-            && self.address.as_ref().is_none_or(|pattern| pattern.covers(address))
-            && self.attribute.as_ref().is_none_or(|pattern| paths.any(|path| pattern.covers(&path.to_string())))
+            && self
+                .address
+                .as_ref()
+                .is_none_or(|pattern| pattern.covers(address))
+            && self
+                .attribute
+                .as_ref()
+                .is_none_or(|pattern| paths.any(|path| pattern.covers(&path.to_string())))
     }
 }
 
 /// Removes the ignored findings of the named sources and counts them. Remarks on an ignore that has expired, or that
 /// matches nothing; a `narrowed` run did not see everything, and so cannot tell the latter.
-pub fn ignore(report: &mut Report, settings: &Settings, sources: &[&str], today: Date, narrowed: bool) {
+pub fn ignore(
+    report: &mut Report,
+    settings: &Settings,
+    sources: &[&str],
+    today: Date,
+    narrowed: bool,
+) {
     let mut used = vec![false; settings.ignores.len()];
     let is_ignored = |finding: &mut Finding| {
         if !sources.contains(&finding.source.as_str()) {
@@ -72,11 +85,18 @@ pub fn ignore(report: &mut Report, settings: &Settings, sources: &[&str], today:
     for ((ignore, location), used) in settings.ignores.iter().zip(used) {
         let name = format!("the ignore \"{}\"", ignore.reason.trim());
         let remark = match ignore.ended_before(today) {
-            Some(until) => Remark::warning(format!("{name} expired after {until}; extend it or remove it")),
+            Some(until) => Remark::warning(format!(
+                "{name} expired after {until}; extend it or remove it"
+            )),
             None if used || narrowed => continue,
-            None => Remark::note(format!("{name} matches no finding; remove it if the fault is mended")),
+            None => Remark::note(format!(
+                "{name} matches no finding; remove it if the fault is mended"
+            )),
         };
-        report.remarks.push(Remark { location: Some(location.clone()), ..remark });
+        report.remarks.push(Remark {
+            location: Some(location.clone()),
+            ..remark
+        });
     }
 }
 
@@ -91,11 +111,18 @@ mod tests {
     use crate::policy::samples::{SOURCE, finding, report};
 
     fn run(keys: &str, sources: &[&str], narrowed: bool) -> Report {
-        let settings = Settings::parse(Path::new("s.toml"), &format!("\n[[ignore]]\nreason = 'r'\n{keys}")).unwrap();
+        let settings = Settings::parse(
+            Path::new("s.toml"),
+            &format!("\n[[ignore]]\nreason = 'r'\n{keys}"),
+        )
+        .unwrap();
         let port = AttributePath::from("rule").join(1).join("port");
         let mut report = report([
             finding(Rule::ReorderedList, "module.edge[0].lb.a", "rule"),
-            Finding { attribute: Some(port), ..finding(Rule::Changed, "module.edge[0].lb.b", "") },
+            Finding {
+                attribute: Some(port),
+                ..finding(Rule::Changed, "module.edge[0].lb.b", "")
+            },
             finding(Rule::Missing, "module.edges.lb.c", ""),
         ]);
         ignore(&mut report, &settings, sources, date(2027, 3, 1), narrowed);
@@ -114,26 +141,53 @@ mod tests {
             ("address = 'module.edge'\nrule = 'reordered-list'", "bc"),
             ("rule = 'missing'\nuntil = 2027-03-01", "ab"),
             ("rule = 'missing'\nuntil = '2027-03-01'", "ab"),
-            ("rule = 'missing'\n[[ignore]]\nreason = 'overlaps'\naddress = '*.c'", "ab"),
+            (
+                "rule = 'missing'\n[[ignore]]\nreason = 'overlaps'\naddress = '*.c'",
+                "ab",
+            ),
         ] {
             let report = run(keys, &[SOURCE], false);
-            assert_eq!(report.findings.iter().map(|f| f.address.name.as_str()).collect::<String>(), left, "{keys}");
-            assert_eq!((report.ignored, report.remarks.len()), (3 - left.len(), 0), "{keys}");
+            assert_eq!(
+                report
+                    .findings
+                    .iter()
+                    .map(|f| f.address.name.as_str())
+                    .collect::<String>(),
+                left,
+                "{keys}"
+            );
+            assert_eq!(
+                (report.ignored, report.remarks.len()),
+                (3 - left.len(), 0),
+                "{keys}"
+            );
         }
     }
 
     #[test]
     fn an_expired_ignore_hides_nothing_and_is_reported_at_its_line() {
         let report = run("rule = 'missing'\nuntil = 2027-02-28", &[SOURCE], true);
-        let [remark] = &report.remarks[..] else { panic!("{:?}", report.remarks) };
+        let [remark] = &report.remarks[..] else {
+            panic!("{:?}", report.remarks)
+        };
         assert_eq!((report.ignored, remark.severity), (0, Severity::Warning));
         assert!(remark.message.contains("expired after 2027-02-28"));
-        assert_eq!(remark.location.as_ref().map(|at| (at.file.as_str(), at.line)), Some(("s.toml", 2)));
+        assert_eq!(
+            remark
+                .location
+                .as_ref()
+                .map(|at| (at.file.as_str(), at.line)),
+            Some(("s.toml", 2))
+        );
     }
 
     #[test]
     fn an_idle_ignore_is_reported_unless_the_run_was_narrowed() {
-        assert!(run("rule = 'hidden-destroy'", &[SOURCE], false).remarks[0].message.contains("matches no finding"));
+        assert!(
+            run("rule = 'hidden-destroy'", &[SOURCE], false).remarks[0]
+                .message
+                .contains("matches no finding")
+        );
         assert_eq!(run("rule = 'hidden-destroy'", &[SOURCE], true).remarks, []);
     }
 

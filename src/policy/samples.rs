@@ -27,6 +27,14 @@ pub fn finding(rule: Rule, address: &str, attribute: &str) -> Finding {
 }
 
 pub fn report(findings: impl IntoIterator<Item = Finding>) -> Report {
-    let source = Source { name: SOURCE.into(), state: Some(SOURCE.into()), ..Source::default() };
-    Report { sources: vec![source], findings: findings.into_iter().collect(), ..Report::default() }
+    let source = Source {
+        name: SOURCE.into(),
+        state: Some(SOURCE.into()),
+        ..Source::default()
+    };
+    Report {
+        sources: vec![source],
+        findings: findings.into_iter().collect(),
+        ..Report::default()
+    }
 }

@@ -36,7 +36,10 @@ impl Settings {
     /// The nearest settings file in the folder or above it.
     pub fn find(folder: &Path) -> Option<PathBuf> {
         let folder = files::real_folder(folder)?;
-        folder.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.exists())
+        folder
+            .ancestors()
+            .map(|folder| folder.join(FILE_NAME))
+            .find(|path| path.exists())
     }
 
     pub fn load(path: &Path) -> Result<Self> {
@@ -49,15 +52,35 @@ impl Settings {
         let locate = |ignore: Spanned<Ignore>| {
             let (line, column) = files::line_and_column(text, ignore.span().start);
             match ignore.get_ref().flaw() {
-                Some(flaw) => Err(Error::new(format_args!("{file}:{line}:{column}"), flaw, HELP)),
-                None => Ok((ignore.into_inner(), Location { file: file.clone(), line, column, excerpt: None })),
+                Some(flaw) => Err(Error::new(
+                    format_args!("{file}:{line}:{column}"),
+                    flaw,
+                    HELP,
+                )),
+                None => Ok((
+                    ignore.into_inner(),
+                    Location {
+                        file: file.clone(),
+                        line,
+                        column,
+                        excerpt: None,
+                    },
+                )),
             }
         };
         let folder = path.parent().unwrap_or(path);
         Ok(Self {
             fail_on: written.fail_on,
-            catalogs: written.catalog.iter().map(|catalog| folder.join(catalog)).collect(),
-            ignores: written.ignore.into_iter().map(locate).collect::<Result<_>>()?,
+            catalogs: written
+                .catalog
+                .iter()
+                .map(|catalog| folder.join(catalog))
+                .collect(),
+            ignores: written
+                .ignore
+                .into_iter()
+                .map(locate)
+                .collect::<Result<_>>()?,
             path: Some(path.to_owned()),
         })
     }
@@ -75,12 +98,19 @@ mod tests {
         let root = temporary.path().canonicalize().unwrap();
         fs::create_dir_all(root.join("envs/prod")).unwrap();
         fs::write(root.join(FILE_NAME), "").unwrap();
-        fs::write(root.join("envs").join(FILE_NAME), "\u{feff}fail-on = 'error'\r\ncatalog = ['a.toml']\r\n").unwrap();
+        fs::write(
+            root.join("envs").join(FILE_NAME),
+            "\u{feff}fail-on = 'error'\r\ncatalog = ['a.toml']\r\n",
+        )
+        .unwrap();
 
         let settings = Settings::load(&Settings::find(&root.join("envs/prod")).unwrap()).unwrap();
         assert_eq!(settings.fail_on, Some(FailOn::Error));
         assert_eq!(settings.catalogs, [root.join("envs/a.toml")]);
-        assert_eq!(Settings::find(&root.join("envs/..")), Some(root.join(FILE_NAME)));
+        assert_eq!(
+            Settings::find(&root.join("envs/..")),
+            Some(root.join(FILE_NAME))
+        );
     }
 
     #[test]
@@ -88,16 +118,40 @@ mod tests {
         for (text, line, cause) in [
             ("\nfail_on = 'error'", 2, "unknown field `fail_on`"),
             ("fail-on = 'fatal'", 1, "unknown variant `fatal`"),
-            ("[[ignore]]\nreason = 'r'\nrule = 'reordered'", 3, "unknown variant `reordered`"),
-            ("[[ignore]]\nreason = 'r'\nadress = 'a.b'", 3, "unknown field `adress`"),
-            ("\n[[ignore]]\nrule = 'changed'", 2, "missing field `reason`"),
+            (
+                "[[ignore]]\nreason = 'r'\nrule = 'reordered'",
+                3,
+                "unknown variant `reordered`",
+            ),
+            (
+                "[[ignore]]\nreason = 'r'\nadress = 'a.b'",
+                3,
+                "unknown field `adress`",
+            ),
+            (
+                "\n[[ignore]]\nrule = 'changed'",
+                2,
+                "missing field `reason`",
+            ),
             ("\n[[ignore]]\nrule = 'changed'\nreason = ' '", 2, "blank"),
             ("\n[[ignore]]\nreason = 'r'", 2, "every finding"),
-            ("[[ignore]]\nrule = 'changed'\nreason = 'r'\nuntil = 'soon'", 4, "not a date"),
-            ("[[ignore]]\nrule = 'changed'\nreason = 'r'\nuntil = 20300131", 4, "not a date"),
+            (
+                "[[ignore]]\nrule = 'changed'\nreason = 'r'\nuntil = 'soon'",
+                4,
+                "not a date",
+            ),
+            (
+                "[[ignore]]\nrule = 'changed'\nreason = 'r'\nuntil = 20300131",
+                4,
+                "not a date",
+            ),
         ] {
             let error = Settings::parse(Path::new("s.toml"), text).unwrap_err();
-            assert!(error.subject.starts_with(&format!("s.toml:{line}:")) && error.cause.contains(cause), "{error}");
+            assert!(
+                error.subject.starts_with(&format!("s.toml:{line}:"))
+                    && error.cause.contains(cause),
+                "{error}"
+            );
         }
     }
 }

@@ -30,24 +30,52 @@ impl Link<'_> {
 
     /// The parent's values that the child's attribute may hold, in one view of the parent.
     pub fn names<'v>(&self, view: &'v Value) -> Vec<&'v str> {
-        let paths = self.entry.matches.get(self.attribute()).into_iter().flat_map(|paths| &paths.0);
+        let paths = self
+            .entry
+            .matches
+            .get(self.attribute())
+            .into_iter()
+            .flat_map(|paths| &paths.0);
         paths.flat_map(|path| texts(view, path)).collect()
     }
 }
 
-fn attribute(ReferenceEntry { by_name, below, matches, .. }: &ReferenceEntry) -> &str {
-    by_name.as_ref().or(below.as_ref()).or(matches.keys().next()).map_or("", String::as_str)
+fn attribute(
+    ReferenceEntry {
+        by_name,
+        below,
+        matches,
+        ..
+    }: &ReferenceEntry,
+) -> &str {
+    by_name
+        .as_ref()
+        .or(below.as_ref())
+        .or(matches.keys().next())
+        .map_or("", String::as_str)
 }
 
 /// Sorted by child.
 pub fn find<'a>(catalog: &'a Catalog, subjects: &[Subject<'_>]) -> Vec<Link<'a>> {
     let mut types: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for (position, subject) in subjects.iter().enumerate().filter(|(_, subject)| !subject.resource.deposed) {
-        types.entry(subject.resource.type_name()).or_default().push(position);
+    for (position, subject) in subjects
+        .iter()
+        .enumerate()
+        .filter(|(_, subject)| !subject.resource.deposed)
+    {
+        types
+            .entry(subject.resource.type_name())
+            .or_default()
+            .push(position);
     }
-    let destroys = subjects.iter().any(|subject| subject.next.action.destroys());
+    let destroys = subjects
+        .iter()
+        .any(|subject| subject.next.action.destroys());
     let mut links = Vec::new();
-    for (child_type, children) in types.iter().filter(|(name, _)| destroys || !catalog.names_in(name).is_empty()) {
+    for (child_type, children) in types
+        .iter()
+        .filter(|(name, _)| destroys || !catalog.names_in(name).is_empty())
+    {
         let references_to = catalog.references(child_type);
         for (parent_type, parents) in &types {
             for entry in references_to(parent_type) {
@@ -82,20 +110,34 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
         for &parent in parents {
             let (account, scope) = self.place(parent);
             let known: Option<Vec<_>> = scope.iter().copied().collect();
-            let places = [Whereabouts::Exactly(account, scope), Whereabouts::Roughly(account, known.is_some())];
+            let places = [
+                Whereabouts::Exactly(account, scope),
+                Whereabouts::Roughly(account, known.is_some()),
+            ];
             let keys = self.parent_keys(parent);
             for place in places.into_iter().chain(known.map(Whereabouts::InScope)) {
                 let bearers = index.entry(place).or_default();
-                keys.iter().for_each(|key| bearers.entry(key.clone()).or_default().push(parent));
+                keys.iter()
+                    .for_each(|key| bearers.entry(key.clone()).or_default().push(parent));
             }
         }
-        children.iter().flat_map(|&child| self.links_of(child, &index)).collect()
+        children
+            .iter()
+            .flat_map(|&child| self.links_of(child, &index))
+            .collect()
     }
 
-    fn links_of(&self, child: usize, index: &HashMap<Whereabouts<'s>, HashMap<String, Vec<usize>>>) -> Vec<Link<'e>> {
+    fn links_of(
+        &self,
+        child: usize,
+        index: &HashMap<Whereabouts<'s>, HashMap<String, Vec<usize>>>,
+    ) -> Vec<Link<'e>> {
         let (keys, (account, scope)) = (self.child_keys(child), self.place(child));
         let named_at = |place: Whereabouts<'s>| {
-            let bearers = index.get(&place).into_iter().flat_map(|it| keys.iter().filter_map(|key| it.get(key)));
+            let bearers = index
+                .get(&place)
+                .into_iter()
+                .flat_map(|it| keys.iter().filter_map(|key| it.get(key)));
             let mut parents: Vec<_> = bearers.flatten().copied().collect();
             parents.sort_unstable();
             parents.dedup();
@@ -108,20 +150,33 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
         if let Some(known) = known.clone().filter(|_| parents.is_empty()) {
             parents = named_at(Whereabouts::InScope(known));
             parents.retain(|&parent| !scope.is_empty() || self.are_of_two_providers(child, parent));
-            parents.retain(|&parent| self.is_attached(child, parent).unwrap_or_else(|| self.depends(child, parent)));
+            parents.retain(|&parent| {
+                self.is_attached(child, parent)
+                    .unwrap_or_else(|| self.depends(child, parent))
+            });
         }
         if !parents.is_empty() {
-            return parents.into_iter().map(|parent| self.link(child, parent, true)).collect();
+            return parents
+                .into_iter()
+                .map(|parent| self.link(child, parent, true))
+                .collect();
         }
         parents = named_at(Whereabouts::Roughly(account, false));
         if known.is_none() {
             parents.extend(named_at(Whereabouts::Roughly(account, true)));
         }
-        let may_agree = |(own, other): (&Option<_>, Option<_>)| own.zip(other).is_none_or(|(own, other)| own == other);
+        let may_agree = |(own, other): (&Option<_>, Option<_>)| {
+            own.zip(other).is_none_or(|(own, other)| own == other)
+        };
         parents.retain(|&parent| scope.iter().zip(self.place(parent).1).all(may_agree));
-        let is_certain =
-            |parent| self.is_attached(child, parent).unwrap_or(parents.len() == 1 && self.depends(child, parent));
-        parents.iter().map(|&parent| self.link(child, parent, is_certain(parent))).collect()
+        let is_certain = |parent| {
+            self.is_attached(child, parent)
+                .unwrap_or(parents.len() == 1 && self.depends(child, parent))
+        };
+        parents
+            .iter()
+            .map(|&parent| self.link(child, parent, is_certain(parent)))
+            .collect()
     }
 
     fn link(&self, child: usize, parent: usize, is_certain: bool) -> Link<'e> {
@@ -130,14 +185,30 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
             && entry.when.hold(object, object)
             && !entry.unless.rule_out(object, object)
             && self.is_attached(child, parent) != Some(false);
-        Link { child, parent, entry, is_certain, is_fatal, is_guarded: false, instance: Instance::Varying }
+        Link {
+            child,
+            parent,
+            entry,
+            is_certain,
+            is_fatal,
+            is_guarded: false,
+            instance: Instance::Varying,
+        }
     }
 
     fn place(&self, position: usize) -> (Option<&'s ProviderRef>, Vec<Option<&'s str>>) {
         let subject = &self.subjects[position];
         let is_global = self.entry.global || self.entry.below.is_some();
-        let scope = self.entry.scope.0.iter().map(|name| held(subject, name).next());
-        ((!is_global).then_some(&subject.resource.provider), scope.collect())
+        let scope = self
+            .entry
+            .scope
+            .0
+            .iter()
+            .map(|name| held(subject, name).next());
+        (
+            (!is_global).then_some(&subject.resource.provider),
+            scope.collect(),
+        )
     }
 
     fn parent_keys(&self, parent: usize) -> Vec<String> {
@@ -154,16 +225,25 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
     fn child_keys(&self, child: usize) -> Vec<String> {
         let subject = &self.subjects[child];
         if let Some(path) = &self.entry.below {
-            let ancestors = |id: &str| id.match_indices('/').map(|(end, _)| id[..end].to_lowercase()).collect();
+            let ancestors = |id: &str| {
+                id.match_indices('/')
+                    .map(|(end, _)| id[..end].to_lowercase())
+                    .collect()
+            };
             return texts(&subject.refreshed, path)
                 .flat_map::<Vec<_>, _>(ancestors)
                 .filter(|id| !id.is_empty())
                 .collect();
         }
-        keys(self.entry.matches.keys().map(|path| match facts(subject, path).grammar {
-            Some(_) => held(subject, path).map(last_part).collect(),
-            None => held(subject, path).collect(),
-        }))
+        keys(
+            self.entry
+                .matches
+                .keys()
+                .map(|path| match facts(subject, path).grammar {
+                    Some(_) => held(subject, path).map(last_part).collect(),
+                    None => held(subject, path).collect(),
+                }),
+        )
     }
 
     /// Whether the child holds the parent's names. A key only picks candidates.
@@ -171,24 +251,36 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
         let (holder, target) = (&self.subjects[child], &self.subjects[parent].refreshed);
         let holds = |path: &str, name: &str| {
             let (facts, prefix) = (facts(holder, path), holder.context.own_prefix.as_deref());
-            let is_respelt = |held: &str| facts.equal.contains(&Normaliser::Case) && held.eq_ignore_ascii_case(name);
-            held(holder, path)
-                .any(|held| refers_to(facts.grammar, held, name, &holder.refreshed, prefix) || is_respelt(held))
+            let is_respelt = |held: &str| {
+                facts.equal.contains(&Normaliser::Case) && held.eq_ignore_ascii_case(name)
+            };
+            held(holder, path).any(|held| {
+                refers_to(facts.grammar, held, name, &holder.refreshed, prefix) || is_respelt(held)
+            })
         };
         child != parent
-            && self
-                .entry
-                .matches
-                .iter()
-                .all(|(path, names)| names.0.iter().flat_map(|name| texts(target, name)).any(|name| holds(path, name)))
+            && self.entry.matches.iter().all(|(path, names)| {
+                names
+                    .0
+                    .iter()
+                    .flat_map(|name| texts(target, name))
+                    .any(|name| holds(path, name))
+            })
     }
 
     /// Whether the child is really in this parent, where the API tells.
     fn is_attached(&self, child: usize, parent: usize) -> Option<bool> {
         let id = self.subjects[parent].resource.id();
-        let leads = self.subjects[child].related.leads.iter().filter(|lead| lead.attribute == attribute(self.entry));
+        let leads = self.subjects[child]
+            .related
+            .leads
+            .iter()
+            .filter(|lead| lead.attribute == attribute(self.entry));
         let homes = leads.filter_map(|Lead { attached_to, .. }| attached_to.as_deref());
-        homes.filter(|home| are_ids_of_one_kind(home, id)).map(|home| home == id).max()
+        homes
+            .filter(|home| are_ids_of_one_kind(home, id))
+            .map(|home| home == id)
+            .max()
     }
 
     /// Such as a Helm release and its namespace, which can never share a provider configuration.
@@ -197,7 +289,10 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
     }
 
     fn depends(&self, child: usize, parent: usize) -> bool {
-        self.subjects[child].resource.dependencies.contains(&self.subjects[parent].address().block())
+        self.subjects[child]
+            .resource
+            .dependencies
+            .contains(&self.subjects[parent].address().block())
     }
 }
 
@@ -209,7 +304,11 @@ pub fn are_ids_of_one_kind(a: &str, b: &str) -> bool {
 /// The names at `path`, or else the provider's default for it.
 fn held<'s>(subject: &'s Subject<'_>, path: &str) -> impl Iterator<Item = &'s str> + use<'s> {
     let mut own = texts(&subject.refreshed, path).peekable();
-    let default = subject.context.defaults.get(path).filter(|_| own.peek().is_none());
+    let default = subject
+        .context
+        .defaults
+        .get(path)
+        .filter(|_| own.peek().is_none());
     own.chain(default.map(String::as_str))
 }
 
@@ -219,7 +318,10 @@ fn facts<'a>(subject: &Subject<'a>, path: &str) -> Facts<'a> {
 }
 
 fn texts<'v>(object: &'v Value, path: &str) -> impl Iterator<Item = &'v str> + use<'v> {
-    values_at(object, path).into_iter().map(Value::text).filter(|text| !text.is_empty())
+    values_at(object, path)
+        .into_iter()
+        .map(Value::text)
+        .filter(|text| !text.is_empty())
 }
 
 /// What all spellings of a name share under any grammar.
@@ -232,6 +334,8 @@ fn keys<'v>(paths: impl Iterator<Item = Vec<&'v str>>) -> Vec<String> {
     paths.fold(vec![String::new()], |keys, mut names| {
         names.dedup();
         let names = names.iter().map(|name| name.to_lowercase());
-        names.flat_map(|name| keys.iter().map(move |key| format!("{key}/{name}"))).collect()
+        names
+            .flat_map(|name| keys.iter().map(move |key| format!("{key}/{name}")))
+            .collect()
     })
 }

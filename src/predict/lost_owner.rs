@@ -9,7 +9,11 @@ use crate::model::Value;
 /// The refreshed object has the short name, and the user wants another owner's: does live have that?
 pub fn settle_pending(subject: &Subject<'_>, difference: &mut Difference<'_>) {
     if let (Nature::LostOwner, Some(live)) = (&difference.nature, subject.found()) {
-        difference.nature = if holds_name(live, difference) { Nature::Prefix } else { Nature::Real };
+        difference.nature = if holds_name(live, difference) {
+            Nature::Prefix
+        } else {
+            Nature::Real
+        };
     }
 }
 
@@ -32,10 +36,15 @@ impl Subject<'_> {
     /// Whether the user asks for the name that live has; `None` where nothing tells.
     pub fn wanted_owner(&self, drift: &Difference<'_>) -> Option<bool> {
         let name = drift.attribute();
-        let wanted = match self.argument(name).filter(|argument| !argument.value.has_unknown()) {
+        let wanted = match self
+            .argument(name)
+            .filter(|argument| !argument.value.has_unknown())
+        {
             Some(argument) => &argument.value,
             // A plan that repeats the short name may ignore the attribute, or be blind to it.
-            None if self.next.basis == Basis::Plan && self.next.desired[name] != self.stored()[name] => {
+            None if self.next.basis == Basis::Plan
+                && self.next.desired[name] != self.stored()[name] =>
+            {
                 &self.next.desired[name]
             }
             None => return None,

@@ -49,9 +49,16 @@ impl<'a> Estate<'a> {
         let subject = |(resource, sighting): (&'a Resource, &'a Sighting)| {
             let (provider, type_name) = (resource.provider.name.as_str(), resource.type_name());
             let facts = types.entry((provider, type_name)).or_insert_with(|| {
-                let versions = providers.entry(provider).or_insert_with(|| versions(stack, catalog, provider)).clone();
+                let versions = providers
+                    .entry(provider)
+                    .or_insert_with(|| versions(stack, catalog, provider))
+                    .clone();
                 let audited = catalog.is_audited(provider, type_name);
-                TypeFacts { schema: catalog.schema(type_name, &versions), versions, audited }
+                TypeFacts {
+                    schema: catalog.schema(type_name, &versions),
+                    versions,
+                    audited,
+                }
             });
             Subject::new(stack, resource, sighting, facts.clone())
         };
@@ -60,7 +67,13 @@ impl<'a> Estate<'a> {
         for (subject, outlook) in subjects.iter_mut().zip(outlooks) {
             subject.conclude(outlook);
         }
-        Self { stack, catalog, links: links::find(catalog, &subjects), subjects, problems }
+        Self {
+            stack,
+            catalog,
+            links: links::find(catalog, &subjects),
+            subjects,
+            problems,
+        }
     }
 }
 
@@ -73,7 +86,15 @@ fn versions(stack: &Stack, catalog: &Catalog, provider: &str) -> Versions {
         (None, Some(plan)) => plan.configuration.version_constraints(provider),
         (None, None) => Vec::new(),
     };
-    let allowed = constraints.iter().fold(Versions::default(), |versions, constraint| versions.constrain(constraint));
-    let own: Vec<_> = stack.resources.iter().filter(|resource| resource.provider.name == provider).collect();
+    let allowed = constraints
+        .iter()
+        .fold(Versions::default(), |versions, constraint| {
+            versions.constrain(constraint)
+        });
+    let own: Vec<_> = stack
+        .resources
+        .iter()
+        .filter(|resource| resource.provider.name == provider)
+        .collect();
     catalog.date(provider, &own, allowed)
 }

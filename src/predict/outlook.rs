@@ -6,7 +6,9 @@ use std::rc::Rc;
 use super::{Subject, Upload, lost_owner, upload};
 use crate::catalog::{Drift, Stores};
 use crate::compare::{Difference, Nature, Pair};
-use crate::model::{Action, Argument, AttributePath, Change, Configured, Live, Reason, Reference, Value};
+use crate::model::{
+    Action, Argument, AttributePath, Change, Configured, Live, Reason, Reference, Value,
+};
 
 #[derive(Clone, Default)]
 pub struct Outlook<'a> {
@@ -39,38 +41,71 @@ impl<'a> Outlook<'a> {
     }
 
     fn of_arguments(subject: &Subject<'a>, configured: Option<&Configured>) -> Self {
-        let untouched = |basis| Self { basis, desired: subject.refreshed.clone(), ..Self::default() };
+        let untouched = |basis| Self {
+            basis,
+            desired: subject.refreshed.clone(),
+            ..Self::default()
+        };
         let outlook = match (subject.change, configured) {
-            _ if subject.resource.deposed => return Self { action: Action::Delete, ..Self::default() },
+            _ if subject.resource.deposed => {
+                return Self {
+                    action: Action::Delete,
+                    ..Self::default()
+                };
+            }
             (Some(change), _) => return Self::planned(subject, change),
             _ if subject.stack.plan.is_some() => return untouched(Basis::Plan),
             (None, Some(configured)) if subject.audited => Self::configured(subject, configured),
-            (None, Some(configured)) => {
-                Self { desired: subject.refreshed.with(written(configured)), ..untouched(Basis::Configuration) }
-            }
+            (None, Some(configured)) => Self {
+                desired: subject.refreshed.with(written(configured)),
+                ..untouched(Basis::Configuration)
+            },
             (None, None) => Self::assumed(subject),
         };
         match () {
-            () if *subject.live == Live::Missing => Self { action: Action::Create, pending: Vec::new(), ..outlook },
-            () if subject.resource.tainted => Self { action: Action::Replace, reason: Reason::Tainted, ..outlook },
+            () if *subject.live == Live::Missing => Self {
+                action: Action::Create,
+                pending: Vec::new(),
+                ..outlook
+            },
+            () if subject.resource.tainted => Self {
+                action: Action::Replace,
+                reason: Reason::Tainted,
+                ..outlook
+            },
             () => outlook,
         }
     }
 
     fn planned(subject: &Subject<'a>, change: &Change) -> Self {
-        let Change { action, reason, refreshed, planned, .. } = change;
-        let outlook =
-            Self { basis: Basis::Plan, action: *action, reason: *reason, desired: planned.clone(), ..Self::default() };
+        let Change {
+            action,
+            reason,
+            refreshed,
+            planned,
+            ..
+        } = change;
+        let outlook = Self {
+            basis: Basis::Plan,
+            action: *action,
+            reason: *reason,
+            desired: planned.clone(),
+            ..Self::default()
+        };
         let pair = match action {
             Action::Update => Pair::Update,
             Action::Replace => Pair::Replacement,
             _ => return outlook,
         };
-        let mut pending = subject.comparison(pair, [refreshed, planned]).all(&subject.schema);
+        let mut pending = subject
+            .comparison(pair, [refreshed, planned])
+            .all(&subject.schema);
         let outline = subject.stack.plan.as_ref().map(|plan| &plan.configuration);
         let is_computed = |it: &Difference<'_>| {
-            let is_left_out =
-                || outline.is_some_and(|plan| plan.leaves_out(subject.address(), &it.right_path, planned));
+            let is_left_out = || {
+                outline
+                    .is_some_and(|plan| plan.leaves_out(subject.address(), &it.right_path, planned))
+            };
             it.nature == Nature::Unknown && (it.attribute() == "id" || is_left_out())
         };
         pending.retain(|difference| !is_computed(difference));
@@ -80,31 +115,58 @@ impl<'a> Outlook<'a> {
             lost_owner::settle_pending(subject, difference);
         }
         let forcing = match &change.replace_paths {
-            Some(paths) => paths.iter().filter(|path| **path != "id".into()).cloned().collect(),
+            Some(paths) => paths
+                .iter()
+                .filter(|path| **path != "id".into())
+                .cloned()
+                .collect(),
             None if *action == Action::Update || *reason != Reason::Attributes => Vec::new(),
-            None if subject.audited => forcing_paths(subject, pending.iter().filter(|it| it.replaces())),
+            None if subject.audited => {
+                forcing_paths(subject, pending.iter().filter(|it| it.replaces()))
+            }
             // An old plan does not say, so any of its changes may be the cause.
             None => roots(&pending).map(Into::into).collect(),
         };
-        Self { pending, forcing, ..outlook }
+        Self {
+            pending,
+            forcing,
+            ..outlook
+        }
     }
 
     fn configured(subject: &Subject<'a>, configured: &Configured) -> Self {
         let refreshed = &subject.refreshed;
-        let unwritten = refreshed.entries().filter(|(name, _)| !configured.arguments.contains_key(*name));
-        let unwritten = unwritten.filter_map(|(name, value)| Some((name, left_out(subject, name, value)?)));
+        let unwritten = refreshed
+            .entries()
+            .filter(|(name, _)| !configured.arguments.contains_key(*name));
+        let unwritten =
+            unwritten.filter_map(|(name, value)| Some((name, left_out(subject, name, value)?)));
         let wanted: Vec<_> = written(configured).chain(unwritten).collect();
         let desired = refreshed.with(wanted.iter().cloned());
-        let compare = |(name, _): &(&str, Value)| subject.compare(Pair::Configured, [refreshed, &desired], name);
+        let compare = |(name, _): &(&str, Value)| {
+            subject.compare(Pair::Configured, [refreshed, &desired], name)
+        };
         let mut pending: Vec<_> = wanted.iter().flat_map(compare).collect();
-        pending.retain(|it| ![&it.left_path, &it.right_path].into_iter().any(|at| configured.lifecycle.ignores(at)));
+        pending.retain(|it| {
+            ![&it.left_path, &it.right_path]
+                .into_iter()
+                .any(|at| configured.lifecycle.ignores(at))
+        });
         // Such a value tends to follow a data source that gives the newest, of which the state has an older reading.
         let is_outdated = |it: &Difference<'_>| {
             it.facts.drift == Drift::IfUndone
-                && configured.arguments.get(it.attribute()).is_some_and(Argument::reads_data)
+                && configured
+                    .arguments
+                    .get(it.attribute())
+                    .is_some_and(Argument::reads_data)
         };
         pending.retain(|difference| !is_outdated(difference));
-        let is_deferred = |name: &str| configured.arguments.get(name).is_some_and(|argument| argument.deferred);
+        let is_deferred = |name: &str| {
+            configured
+                .arguments
+                .get(name)
+                .is_some_and(|argument| argument.deferred)
+        };
         Self::judged(subject, Basis::Configuration, desired, pending, is_deferred)
     }
 
@@ -112,10 +174,20 @@ impl<'a> Outlook<'a> {
         let views = [&subject.refreshed, subject.stored()];
         let mut pending = match views[0] == views[1] {
             true => Vec::new(),
-            false => subject.comparison(Pair::Configured, views).all(&subject.schema),
+            false => subject
+                .comparison(Pair::Configured, views)
+                .all(&subject.schema),
         };
-        pending.retain(|it| !subject.place(it.attribute()).facts.computed && it.facts.drift != Drift::IfUndone);
-        Self::judged(subject, Basis::State, subject.stored().clone(), pending, |_| false)
+        pending.retain(|it| {
+            !subject.place(it.attribute()).facts.computed && it.facts.drift != Drift::IfUndone
+        });
+        Self::judged(
+            subject,
+            Basis::State,
+            subject.stored().clone(),
+            pending,
+            |_| false,
+        )
     }
 
     /// `is_deferred` tells an argument that will be known after apply from one that the evaluator cannot follow.
@@ -127,20 +199,32 @@ impl<'a> Outlook<'a> {
         is_deferred: impl Fn(&str) -> bool,
     ) -> Self {
         pending.retain(|difference| !difference.hidden);
-        pending.iter_mut().for_each(|difference| lost_owner::settle_pending(subject, difference));
+        pending
+            .iter_mut()
+            .for_each(|difference| lost_owner::settle_pending(subject, difference));
         let certain = pending.iter().filter(|difference| match difference.nature {
             Nature::Unknown => is_deferred(difference.attribute()),
             Nature::LostOwner => difference.facts.stores == Stores::WithoutAnyPrefix,
             Nature::Reordered { .. } => !difference.facts.uncertain,
             _ => true,
         });
-        let forcing = forcing_paths(subject, certain.clone().filter(|difference| difference.replaces()));
+        let forcing = forcing_paths(
+            subject,
+            certain.clone().filter(|difference| difference.replaces()),
+        );
         let action = match (forcing.is_empty(), certain.count()) {
             (false, _) => Action::Replace,
             (true, 0) => Action::NoOp,
             (true, _) => Action::Update,
         };
-        Self { basis, action, desired, pending, forcing, ..Self::default() }
+        Self {
+            basis,
+            action,
+            desired,
+            pending,
+            forcing,
+            ..Self::default()
+        }
     }
 
     pub fn forces(&self, difference: &Difference<'_>) -> bool {
@@ -148,15 +232,21 @@ impl<'a> Outlook<'a> {
     }
 
     pub fn ignores(&self, path: &AttributePath) -> bool {
-        self.configured.as_ref().is_some_and(|configured| configured.lifecycle.ignores(path))
+        self.configured
+            .as_ref()
+            .is_some_and(|configured| configured.lifecycle.ignores(path))
     }
 
     pub fn prevents_destroy(&self) -> bool {
-        self.configured.as_ref().is_some_and(|configured| configured.lifecycle.prevent_destroy)
+        self.configured
+            .as_ref()
+            .is_some_and(|configured| configured.lifecycle.prevent_destroy)
     }
 
     pub fn triggers(&self) -> impl Iterator<Item = &Reference> {
-        self.configured.iter().flat_map(|configured| &configured.lifecycle.replace_triggered_by)
+        self.configured
+            .iter()
+            .flat_map(|configured| &configured.lifecycle.replace_triggered_by)
     }
 
     /// The top-level attributes that change.
@@ -164,13 +254,21 @@ impl<'a> Outlook<'a> {
         roots(&self.pending)
     }
 
-    pub fn pending_in<'s>(&'s self, name: &'s str) -> impl Iterator<Item = &'s Difference<'a>> + Clone {
-        self.pending.iter().filter(move |difference| difference.attribute() == name)
+    pub fn pending_in<'s>(
+        &'s self,
+        name: &'s str,
+    ) -> impl Iterator<Item = &'s Difference<'a>> + Clone {
+        self.pending
+            .iter()
+            .filter(move |difference| difference.attribute() == name)
     }
 }
 
 fn written(configured: &Configured) -> impl Iterator<Item = (&str, Value)> {
-    configured.arguments.iter().map(|(name, argument)| (name.as_str(), argument.value.clone()))
+    configured
+        .arguments
+        .iter()
+        .map(|(name, argument)| (name.as_str(), argument.value.clone()))
 }
 
 /// What an attribute that the block leaves out is to become, where that can be told.
@@ -187,13 +285,25 @@ fn left_out(subject: &Subject<'_>, name: &str, refreshed: &Value) -> Option<Valu
 }
 
 fn roots<'d>(differences: &'d [Difference<'_>]) -> impl Iterator<Item = &'d str> {
-    differences.iter().map(Difference::attribute).collect::<BTreeSet<_>>().into_iter()
+    differences
+        .iter()
+        .map(Difference::attribute)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
 }
 
-fn forcing_paths<'d>(subject: &Subject<'_>, forcing: impl Iterator<Item = &'d Difference<'d>>) -> Vec<AttributePath> {
-    let path = |difference: &Difference<'_>| match subject.place(difference.attribute()).facts.replaces {
-        true => difference.attribute().into(),
-        false => difference.left_path.clone(),
-    };
-    forcing.map(path).collect::<BTreeSet<_>>().into_iter().collect()
+fn forcing_paths<'d>(
+    subject: &Subject<'_>,
+    forcing: impl Iterator<Item = &'d Difference<'d>>,
+) -> Vec<AttributePath> {
+    let path =
+        |difference: &Difference<'_>| match subject.place(difference.attribute()).facts.replaces {
+            true => difference.attribute().into(),
+            false => difference.left_path.clone(),
+        };
+    forcing
+        .map(path)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }

@@ -9,32 +9,54 @@ use crate::compare::grammar::opc;
 use crate::model::{Step, Value};
 
 pub fn by_provider(subject: &Subject<'_>) -> Value {
-    let refresh = Refresh { subject, is_faithful: false };
+    let refresh = Refresh {
+        subject,
+        is_faithful: false,
+    };
     let read = refresh.read();
-    subject.schema.respells().then(|| refresh.respelt_block(&subject.schema, &read, true)).flatten().unwrap_or(read)
+    subject
+        .schema
+        .respells()
+        .then(|| refresh.respelt_block(&subject.schema, &read, true))
+        .flatten()
+        .unwrap_or(read)
 }
 
 pub fn faithfully(subject: &Subject<'_>) -> Value {
-    Refresh { subject, is_faithful: true }.read()
+    Refresh {
+        subject,
+        is_faithful: true,
+    }
+    .read()
 }
 
 impl Subject<'_> {
     /// Whether the state's side of some drift is what a refresh by position took from another element: the stored
     /// element has both that value and the assigned ID of the one that the API lists in its place.
     pub fn is_copied_by_position(&self, drift: &Difference<'_>) -> bool {
-        let (Some(live), [_, Step::Index(index), Step::Key(field)]) = (self.found(), drift.left_path.steps()) else {
+        let (Some(live), [_, Step::Index(index), Step::Key(field)]) =
+            (self.found(), drift.left_path.steps())
+        else {
             return false;
         };
         let (name, list) = (drift.attribute(), self.place(drift.attribute()));
-        let [Some(stored), Some(in_its_place)] = [self.stored(), live].map(|it| it[name].items().get(*index)) else {
+        let [Some(stored), Some(in_its_place)] =
+            [self.stored(), live].map(|it| it[name].items().get(*index))
+        else {
             return false;
         };
-        let is_assigned = |name: &str| list.field(name, Surroundings::of(stored, self.stored())).facts.assigned;
+        let is_assigned = |name: &str| {
+            list.field(name, Surroundings::of(stored, self.stored()))
+                .facts
+                .assigned
+        };
         list.facts.read == Read::ByPosition
             && drift.facts.read != Read::Never
             && !drift.left.is_empty()
             && in_its_place[field.as_str()] == drift.left
-            && in_its_place.entries().any(|(name, value)| is_assigned(name) && stored[name] == *value)
+            && in_its_place
+                .entries()
+                .any(|(name, value)| is_assigned(name) && stored[name] == *value)
     }
 }
 
@@ -49,20 +71,37 @@ impl Refresh<'_, '_> {
     fn read(&self) -> Value {
         let Subject { drift, .. } = self.subject;
         let stored = self.subject.stored();
-        let differing: HashSet<_> = drift.iter().map(|difference| difference.attribute()).collect();
+        let differing: HashSet<_> = drift
+            .iter()
+            .map(|difference| difference.attribute())
+            .collect();
         let live = self.subject.found().into_iter().flat_map(Value::entries);
-        let read = live.filter(|(name, live)| stored[*name] != **live).filter_map(|(name, live)| {
-            let place = self.subject.place(name);
-            let is_news = differing.contains(name) || place.facts.drift == Drift::Never;
-            is_news.then(|| (name, self.merged(&place, &stored[name], live)))
-        });
+        let read = live
+            .filter(|(name, live)| stored[*name] != **live)
+            .filter_map(|(name, live)| {
+                let place = self.subject.place(name);
+                let is_news = differing.contains(name) || place.facts.drift == Drift::Never;
+                is_news.then(|| (name, self.merged(&place, &stored[name], live)))
+            });
         let read: Vec<_> = read.collect();
-        if read.is_empty() { stored.clone() } else { stored.with(read) }
+        if read.is_empty() {
+            stored.clone()
+        } else {
+            stored.with(read)
+        }
     }
 
     fn merged(&self, place: &Place<'_>, stored: &Value, live: &Value) -> Value {
-        let read = if self.is_faithful { Read::Always } else { place.facts.read };
-        let is_unset = live.is_blank() || place.facts.default.is_some_and(|default| default.text() == live.text());
+        let read = if self.is_faithful {
+            Read::Always
+        } else {
+            place.facts.read
+        };
+        let is_unset = live.is_blank()
+            || place
+                .facts
+                .default
+                .is_some_and(|default| default.text() == live.text());
         match (read, live) {
             (Read::Never, _) | (_, Value::Unknown) => stored.clone(),
             (Read::IfSet, _) if is_unset => stored.clone(),
@@ -76,9 +115,16 @@ impl Refresh<'_, '_> {
             (_, Value::List(elements)) => {
                 let fields = elements.first().unwrap_or(&Value::Null);
                 let identity = |element| identity(place.facts.key, fields, element);
-                let twins: HashMap<_, _> = stored.items().iter().map(|element| (identity(element), element)).collect();
+                let twins: HashMap<_, _> = stored
+                    .items()
+                    .iter()
+                    .map(|element| (identity(element), element))
+                    .collect();
                 let element = |(index, live)| {
-                    let twin = twins.get(&identity(live)).copied().or(stored.items().get(index));
+                    let twin = twins
+                        .get(&identity(live))
+                        .copied()
+                        .or(stored.items().get(index));
                     self.merged_element(place, twin.unwrap_or(&Value::Null), live)
                 };
                 elements.iter().enumerate().map(element).collect()
@@ -89,22 +135,31 @@ impl Refresh<'_, '_> {
 
     /// A block keeps the fields that the API does not tell.
     fn merged_element(&self, place: &Place<'_>, stored: &Value, live: &Value) -> Value {
-        let Value::Map(_) = live else { return live.clone() };
+        let Value::Map(_) = live else {
+            return live.clone();
+        };
         let around = Surroundings::of(live, self.subject.stored());
-        stored.with(
-            live.entries().map(|(name, live)| (name, self.merged(&place.field(name, around), &stored[name], live))),
-        )
+        stored.with(live.entries().map(|(name, live)| {
+            (
+                name,
+                self.merged(&place.field(name, around), &stored[name], live),
+            )
+        }))
     }
 
     /// Like all that respell, `None` where nothing changes, so that most resources are never copied.
     fn respelt_block(&self, place: &Place<'_>, block: &Value, is_root: bool) -> Option<Value> {
         let around = Surroundings::of(block, self.subject.stored());
-        let set = block.entries().filter(|(_, value)| matches!(value, Value::Text(_) | Value::List(_)));
-        let changed = set.filter(|(_, value)| !value.is_empty()).filter_map(|(name, value)| {
-            let field = place.field(name, around);
-            let is_read = field.facts.read != Read::Never && !(is_root && name == "id");
-            Some((name, is_read.then(|| self.respelt(&field, value))??))
-        });
+        let set = block
+            .entries()
+            .filter(|(_, value)| matches!(value, Value::Text(_) | Value::List(_)));
+        let changed = set
+            .filter(|(_, value)| !value.is_empty())
+            .filter_map(|(name, value)| {
+                let field = place.field(name, around);
+                let is_read = field.facts.read != Read::Never && !(is_root && name == "id");
+                Some((name, is_read.then(|| self.respelt(&field, value))??))
+            });
         let changed: Vec<_> = changed.collect();
         (!changed.is_empty()).then(|| block.with(changed))
     }
@@ -112,7 +167,10 @@ impl Refresh<'_, '_> {
     fn respelt(&self, place: &Place<'_>, value: &Value) -> Option<Value> {
         match value {
             Value::Text(_) if place.facts.irrelevant => Some("".into()),
-            Value::Text(text) => self.spelling(place, text).filter(|spelt| spelt != text.as_str()).map(Value::from),
+            Value::Text(text) => self
+                .spelling(place, text)
+                .filter(|spelt| spelt != text.as_str())
+                .map(Value::from),
             Value::Map(_) => self.respelt_block(place, value, false),
             Value::List(items) => {
                 let item = |item: &Value| self.respelt(place, item).unwrap_or_else(|| item.clone());
@@ -135,8 +193,17 @@ impl Refresh<'_, '_> {
     }
 
     fn spelling(&self, place: &Place<'_>, text: &str) -> Option<String> {
-        let Facts { stores, uncertain, synonyms, .. } = place.facts;
-        let without_own = || opc::unqualified(text, |owner| Some(owner) == self.subject.context.own_prefix.as_deref());
+        let Facts {
+            stores,
+            uncertain,
+            synonyms,
+            ..
+        } = place.facts;
+        let without_own = || {
+            opc::unqualified(text, |owner| {
+                Some(owner) == self.subject.context.own_prefix.as_deref()
+            })
+        };
         // What only an old version does counts where the state bears its mark.
         let is_shown = |spelt: &String| {
             let held = || values_at(self.subject.stored(), place.path());
@@ -144,19 +211,31 @@ impl Refresh<'_, '_> {
         };
         match stores {
             Stores::AsIs => {
-                let group = synonyms.iter().find(|group| group.iter().any(|word| word.text() == text))?;
+                let group = synonyms
+                    .iter()
+                    .find(|group| group.iter().any(|word| word.text() == text))?;
                 Some(group.first()?.text().to_owned())
             }
-            Stores::FinalDot => Some(format!("{text}.")).filter(|dotted| !text.ends_with('.') && is_shown(dotted)),
+            Stores::FinalDot => {
+                Some(format!("{text}.")).filter(|dotted| !text.ends_with('.') && is_shown(dotted))
+            }
             Stores::WithoutOwnPrefix => without_own(),
-            Stores::WithoutAnyPrefix => opc::unqualified(text, |_| true).filter(is_shown).or_else(without_own),
+            Stores::WithoutAnyPrefix => opc::unqualified(text, |_| true)
+                .filter(is_shown)
+                .or_else(without_own),
         }
     }
 }
 
 /// What tells an element from the others: its key, or else those of its fields that the API has too.
 fn identity<'v>(key: Option<&str>, fields: &Value, element: &'v Value) -> Vec<&'v str> {
-    let text = |name: &str| if element[name].is_blank() { "" } else { element[name].text() };
+    let text = |name: &str| {
+        if element[name].is_blank() {
+            ""
+        } else {
+            element[name].text()
+        }
+    };
     match key {
         Some(key) => vec![element[key].text()],
         None => fields.entries().map(|(name, _)| text(name)).collect(),

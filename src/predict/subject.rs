@@ -3,7 +3,10 @@
 use super::{Basis, Outlook, TypeFacts, lost_owner, refresh, upload};
 use crate::catalog::{Drift, Place, Surroundings, Versions};
 use crate::compare::{Comparison, Difference, Pair};
-use crate::model::{Action, Address, Argument, Change, Configured, Context, Live, Related, Resource, Sighting, Value};
+use crate::model::{
+    Action, Address, Argument, Change, Configured, Context, Live, Related, Resource, Sighting,
+    Value,
+};
 use crate::terraform::Stack;
 
 pub struct Subject<'a> {
@@ -25,7 +28,12 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub(super) fn new(stack: &'a Stack, resource: &'a Resource, sighting: &'a Sighting, facts: TypeFacts<'a>) -> Self {
+    pub(super) fn new(
+        stack: &'a Stack,
+        resource: &'a Resource,
+        sighting: &'a Sighting,
+        facts: TypeFacts<'a>,
+    ) -> Self {
         let mut subject = Self {
             stack,
             resource,
@@ -41,9 +49,15 @@ impl<'a> Subject<'a> {
             next: Outlook::default(),
         };
         if let Some(live) = subject.found() {
-            subject.drift = subject.comparison(Pair::Live, [subject.stored(), live]).all(&subject.schema);
+            subject.drift = subject
+                .comparison(Pair::Live, [subject.stored(), live])
+                .all(&subject.schema);
         }
-        subject.refreshed = match subject.change.map(|change| &change.refreshed).filter(|it| !it.is_null()) {
+        subject.refreshed = match subject
+            .change
+            .map(|change| &change.refreshed)
+            .filter(|it| !it.is_null())
+        {
             Some(refreshed) => refreshed.clone(),
             None => subject.predicted_refresh(),
         };
@@ -56,10 +70,15 @@ impl<'a> Subject<'a> {
         let mut drift = std::mem::take(&mut self.drift);
         drift.retain(|difference| match difference.facts.drift {
             Drift::IfConfigured => self.writes(difference.attribute()) == Some(true),
-            Drift::IfUndone => self.next.pending_in(difference.attribute()).any(Difference::lowers),
+            Drift::IfUndone => self
+                .next
+                .pending_in(difference.attribute())
+                .any(Difference::lowers),
             _ => true,
         });
-        drift.iter_mut().for_each(|difference| lost_owner::settle_drift(self, difference));
+        drift
+            .iter_mut()
+            .for_each(|difference| lost_owner::settle_drift(self, difference));
         self.drift = drift;
     }
 
@@ -73,12 +92,20 @@ impl<'a> Subject<'a> {
 
     /// The audited attributes of the live object.
     pub fn found(&self) -> Option<&'a Value> {
-        if let Live::Found(live) = self.live { Some(live) } else { None }
+        if let Live::Found(live) = self.live {
+            Some(live)
+        } else {
+            None
+        }
     }
 
     /// What a refresh would store now, whatever a plan says.
     pub fn predicted_refresh(&self) -> Value {
-        if self.audited { upload::as_refreshed(self, refresh::by_provider(self)) } else { self.stored().clone() }
+        if self.audited {
+            upload::as_refreshed(self, refresh::by_provider(self))
+        } else {
+            self.stored().clone()
+        }
     }
 
     /// What a provider that lost nothing would store.
@@ -88,8 +115,13 @@ impl<'a> Subject<'a> {
 
     /// The plan's refresh did not find the object.
     pub fn is_lost_to_plan(&self) -> bool {
-        let is_old_plan = self.stack.plan.as_ref().is_some_and(|plan| !plan.lists_drift);
-        self.change.is_some_and(|change| change.gone || is_old_plan && change.action == Action::Create)
+        let is_old_plan = self
+            .stack
+            .plan
+            .as_ref()
+            .is_some_and(|plan| !plan.lists_drift);
+        self.change
+            .is_some_and(|change| change.gone || is_old_plan && change.action == Action::Create)
     }
 
     pub fn is_missing(&self) -> bool {
@@ -98,7 +130,9 @@ impl<'a> Subject<'a> {
 
     /// Whether live really differs from the state in a top-level attribute.
     pub fn has_drifted(&self, name: &str) -> bool {
-        self.drift.iter().any(|difference| difference.is_real() && difference.attribute() == name)
+        self.drift
+            .iter()
+            .any(|difference| difference.is_real() && difference.attribute() == name)
     }
 
     pub fn argument(&self, name: &str) -> Option<&Argument> {
@@ -108,20 +142,36 @@ impl<'a> Subject<'a> {
     /// Whether the configuration sets a top-level argument; `None` where nothing tells.
     pub fn writes(&self, name: &str) -> Option<bool> {
         match &self.next.configured {
-            Some(configured) => Some(configured.arguments.get(name).is_some_and(|it| !it.value.is_null())),
-            None => self.stack.plan.as_ref()?.configuration.writes(self.address(), name),
+            Some(configured) => Some(
+                configured
+                    .arguments
+                    .get(name)
+                    .is_some_and(|it| !it.value.is_null()),
+            ),
+            None => self
+                .stack
+                .plan
+                .as_ref()?
+                .configuration
+                .writes(self.address(), name),
         }
     }
 
     /// Whether the block may force a replacement that no prediction shows: by a value that is not known or, where the
     /// catalogue does not know the type, by any edit.
     pub fn may_be_replaced(&self, configured: &Configured) -> bool {
-        configured.arguments.iter().any(|(name, Argument { value, .. })| match self.audited {
-            true => value.has_unknown() && self.place(name).facts.replaces,
-            false => {
-                value.has_unknown() || value.scalar().is_some_and(|text| text != self.refreshed[name.as_str()].text())
-            }
-        })
+        configured
+            .arguments
+            .iter()
+            .any(|(name, Argument { value, .. })| match self.audited {
+                true => value.has_unknown() && self.place(name).facts.replaces,
+                false => {
+                    value.has_unknown()
+                        || value
+                            .scalar()
+                            .is_some_and(|text| text != self.refreshed[name.as_str()].text())
+                }
+            })
     }
 
     /// What the user asks for is known, and not merely taken to be what the state holds.
@@ -142,11 +192,13 @@ impl<'a> Subject<'a> {
 
     /// The differences in one top-level attribute.
     pub fn compare(&self, pair: Pair, resources: [&Value; 2], name: &str) -> Vec<Difference<'a>> {
-        self.comparison(pair, resources).attribute(&self.schema, name)
+        self.comparison(pair, resources)
+            .attribute(&self.schema, name)
     }
 
     /// The place of a top-level attribute.
     pub fn place(&self, name: &str) -> Place<'a> {
-        self.schema.field(name, Surroundings::of(self.stored(), self.stored()))
+        self.schema
+            .field(name, Surroundings::of(self.stored(), self.stored()))
     }
 }

@@ -28,14 +28,42 @@ pub struct Style {
     pub uploads_again: bool,
 }
 
-const APIGEE: &Style = &Style { newest: "revision", environment: "environment_name", uploads_again: false };
-const GOOGLE: &Style = &Style { newest: "latest_revision_id", environment: "environment", uploads_again: true };
+const APIGEE: &Style = &Style {
+    newest: "revision",
+    environment: "environment_name",
+    uploads_again: false,
+};
+const GOOGLE: &Style = &Style {
+    newest: "latest_revision_id",
+    environment: "environment",
+    uploads_again: true,
+};
 
 const BUNDLES: &[Bundle] = &[
-    Bundle::new("apigee_proxy", "apigee_proxy_deployment", "proxy_name", APIGEE),
-    Bundle::new("apigee_shared_flow", "apigee_shared_flow_deployment", "shared_flow_name", APIGEE),
-    Bundle::new("google_apigee_api", "google_apigee_api_deployment", "proxy_id", GOOGLE),
-    Bundle::new("google_apigee_sharedflow", "google_apigee_sharedflow_deployment", "sharedflow_id", GOOGLE),
+    Bundle::new(
+        "apigee_proxy",
+        "apigee_proxy_deployment",
+        "proxy_name",
+        APIGEE,
+    ),
+    Bundle::new(
+        "apigee_shared_flow",
+        "apigee_shared_flow_deployment",
+        "shared_flow_name",
+        APIGEE,
+    ),
+    Bundle::new(
+        "google_apigee_api",
+        "google_apigee_api_deployment",
+        "proxy_id",
+        GOOGLE,
+    ),
+    Bundle::new(
+        "google_apigee_sharedflow",
+        "google_apigee_sharedflow_deployment",
+        "sharedflow_id",
+        GOOGLE,
+    ),
 ];
 
 impl Bundle {
@@ -45,16 +73,25 @@ impl Bundle {
         named_in: &'static str,
         style: &'static Style,
     ) -> Self {
-        Self { type_name, deployed_by, named_in, style }
+        Self {
+            type_name,
+            deployed_by,
+            named_in,
+            style,
+        }
     }
 
     pub fn of(subject: &Subject<'_>) -> Option<&'static Self> {
-        BUNDLES.iter().find(|bundle| bundle.type_name == subject.resource.type_name())
+        BUNDLES
+            .iter()
+            .find(|bundle| bundle.type_name == subject.resource.type_name())
     }
 
     /// What a deployment deploys: the kind of bundle, and its name.
     pub fn deployed(deployment: &Resource) -> Option<(&'static Self, &str)> {
-        let kind = BUNDLES.iter().find(|bundle| bundle.deployed_by == deployment.type_name())?;
+        let kind = BUNDLES
+            .iter()
+            .find(|bundle| bundle.deployed_by == deployment.type_name())?;
         Some((kind, deployment.attributes[kind.named_in].text()))
     }
 }
@@ -76,8 +113,16 @@ pub enum Upload {
 
 /// Before 0.1.43 the provider took the last of the revisions, which the API sorts as text.
 pub(super) fn as_refreshed(subject: &Subject<'_>, refreshed: Value) -> Value {
-    let is_old = || VersionReq::parse("<0.1.43").is_ok_and(|old| subject.versions.all_satisfy(&old));
-    match (subject.related.revisions.as_ref().and_then(|revisions| revisions.listed_last), Bundle::of(subject)) {
+    let is_old =
+        || VersionReq::parse("<0.1.43").is_ok_and(|old| subject.versions.all_satisfy(&old));
+    match (
+        subject
+            .related
+            .revisions
+            .as_ref()
+            .and_then(|revisions| revisions.listed_last),
+        Bundle::of(subject),
+    ) {
         (Some(last), Some(Bundle { style, .. })) if !style.uploads_again && is_old() => {
             refreshed.with([(style.newest, last.into())])
         }
@@ -85,8 +130,14 @@ pub(super) fn as_refreshed(subject: &Subject<'_>, refreshed: Value) -> Value {
     }
 }
 
-pub(super) fn foresee<'a>(subject: &Subject<'a>, outlook: Outlook<'a>, configured: Option<&Configured>) -> Outlook<'a> {
-    let Some(Bundle { style, .. }) = Bundle::of(subject) else { return outlook };
+pub(super) fn foresee<'a>(
+    subject: &Subject<'a>,
+    outlook: Outlook<'a>,
+    configured: Option<&Configured>,
+) -> Outlook<'a> {
+    let Some(Bundle { style, .. }) = Bundle::of(subject) else {
+        return outlook;
+    };
     let upload = match (outlook.basis, outlook.action) {
         (Basis::State, _) => Upload::Perhaps,
         (_, Action::Create | Action::Replace) => Upload::Changed,
@@ -96,18 +147,32 @@ pub(super) fn foresee<'a>(subject: &Subject<'a>, outlook: Outlook<'a>, configure
         _ if outlook.pending.is_empty() && !configured.is_some_and(reads_data) => Upload::Nothing,
         _ => Upload::Perhaps,
     };
-    let updates = outlook.action == Action::NoOp && !matches!(upload, Upload::Nothing | Upload::Perhaps);
-    Outlook { upload, action: if updates { Action::Update } else { outlook.action }, ..outlook }
+    let updates =
+        outlook.action == Action::NoOp && !matches!(upload, Upload::Nothing | Upload::Perhaps);
+    Outlook {
+        upload,
+        action: if updates {
+            Action::Update
+        } else {
+            outlook.action
+        },
+        ..outlook
+    }
 }
 
 /// Whether the bundle comes from a data source such as `archive_file`.
 fn reads_data(configured: &Configured) -> bool {
-    ["bundle", "bundle_hash"].into_iter().filter_map(|name| configured.arguments.get(name)).any(Argument::reads_data)
+    ["bundle", "bundle_hash"]
+        .into_iter()
+        .filter_map(|name| configured.arguments.get(name))
+        .any(Argument::reads_data)
 }
 
 fn by_own_hash(subject: &Subject<'_>, outlook: &Outlook<'_>) -> Upload {
     let (stored, file) = (subject.stored(), &outlook.desired["config_bundle"]);
-    let uploaded = stored["detect_md5hash"].as_str().filter(|hash| *hash != FORGOTTEN);
+    let uploaded = stored["detect_md5hash"]
+        .as_str()
+        .filter(|hash| *hash != FORGOTTEN);
     let is_unchanged = match file.as_str() {
         Some(_) if *file != stored["config_bundle"] => Some(false),
         path => path.and_then(|path| Some(uploaded? == subject.stack.folder.base64_md5(path)?)),
@@ -125,7 +190,12 @@ fn by_own_hash(subject: &Subject<'_>, outlook: &Outlook<'_>) -> Upload {
 
 /// Whether Google's provider forgets the hash at its refresh, or has done so.
 pub fn is_disturbed(subject: &Subject<'_>) -> bool {
-    let modified = |view: &Value| view["meta_data"].items().first().map(|meta| meta["last_modified_at"].clone());
+    let modified = |view: &Value| {
+        view["meta_data"]
+            .items()
+            .first()
+            .map(|meta| meta["last_modified_at"].clone())
+    };
     subject.refreshed["detect_md5hash"].text() == FORGOTTEN
         || modified(subject.stored()) != modified(&subject.refreshed)
 }
@@ -134,7 +204,9 @@ pub fn is_disturbed(subject: &Subject<'_>) -> bool {
 pub(super) fn after_apply(subject: &Subject<'_>, upload: Upload, outcome: Outcome) -> Outcome {
     match Bundle::of(subject).filter(|_| upload != Upload::Nothing) {
         Some(Bundle { style, .. }) => Outcome {
-            value: outcome.value.with([style.newest, "revision"].map(|name| (name, Value::Unknown))),
+            value: outcome
+                .value
+                .with([style.newest, "revision"].map(|name| (name, Value::Unknown))),
             is_new: upload != Upload::Perhaps,
         },
         None => outcome,

@@ -82,45 +82,93 @@ pub struct Outcome {
 
 /// Observes all groups side by side. An API's failure is an observation; only bad options are an error.
 pub fn observe(groups: &[Group], environment: &Environment, options: &Options) -> Result<Outcome> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|cause| {
-        Error::new(
-            "the network",
-            format_args!("cannot be used: {cause}"),
-            "raise the limit on open files, or use --offline",
-        )
-    })?;
-    let network = Network::new(Limits::default(), options.timeout, options.ca_cert.as_deref())?;
-    let groups = runtime.block_on(join_all(groups.iter().map(|group| observe_group(group, environment, &network))));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|cause| {
+            Error::new(
+                "the network",
+                format_args!("cannot be used: {cause}"),
+                "raise the limit on open files, or use --offline",
+            )
+        })?;
+    let network = Network::new(
+        Limits::default(),
+        options.timeout,
+        options.ca_cert.as_deref(),
+    )?;
+    let groups = runtime.block_on(join_all(
+        groups
+            .iter()
+            .map(|group| observe_group(group, environment, &network)),
+    ));
     // Dropping the runtime would wait for a name lookup that hangs.
     runtime.shutdown_background();
-    Ok(Outcome { groups, requests: network.requests() })
+    Ok(Outcome {
+        groups,
+        requests: network.requests(),
+    })
 }
 
 /// What the settings tell without a request.
 pub fn context(provider: &str, block: &ProviderBlock, environment: &Environment) -> Context {
-    find(provider).map(|found| (found.context)(&Settings { provider, block, environment })).unwrap_or_default()
+    find(provider)
+        .map(|found| {
+            (found.context)(&Settings {
+                provider,
+                block,
+                environment,
+            })
+        })
+        .unwrap_or_default()
 }
 
 /// Every value that a credential setting has, in use or overridden, so that output can be cleared of it.
-pub fn credentials(provider: &str, block: &ProviderBlock, environment: &Environment) -> Vec<String> {
-    let settings = Settings { provider, block, environment };
-    let secret = find(provider).into_iter().flat_map(|found| found.credentials);
-    secret.flat_map(|setting| settings.candidates(setting)).map(|value| value.trim().to_owned()).collect()
+pub fn credentials(
+    provider: &str,
+    block: &ProviderBlock,
+    environment: &Environment,
+) -> Vec<String> {
+    let settings = Settings {
+        provider,
+        block,
+        environment,
+    };
+    let secret = find(provider)
+        .into_iter()
+        .flat_map(|found| found.credentials);
+    secret
+        .flat_map(|setting| settings.candidates(setting))
+        .map(|value| value.trim().to_owned())
+        .collect()
 }
 
 pub fn is_credential(provider: &str, argument: &str) -> bool {
-    find(provider).is_some_and(|found| found.credentials.iter().any(|setting| setting.argument == argument))
+    find(provider).is_some_and(|found| {
+        found
+            .credentials
+            .iter()
+            .any(|setting| setting.argument == argument)
+    })
 }
 
 fn find(name: &str) -> Option<&'static Provider> {
-    PROVIDERS.iter().find(|provider| provider.names.contains(&name))
+    PROVIDERS
+        .iter()
+        .find(|provider| provider.names.contains(&name))
 }
 
-async fn observe_group(group: &Group<'_>, environment: &Environment, network: &Network) -> Observed {
+async fn observe_group(
+    group: &Group<'_>,
+    environment: &Environment,
+    network: &Network,
+) -> Observed {
     let visit = Visit::new(group, environment, network);
     let all = |live: Live| vec![live.into(); group.resources.len()];
     let observations = match find(group.provider) {
-        Some(provider) => (provider.observe)(&visit).await.unwrap_or_else(|failure| all(failure.into())),
+        Some(provider) => (provider.observe)(&visit)
+            .await
+            .unwrap_or_else(|failure| all(failure.into())),
         None => all(Live::Unsupported),
     };
     visit.conclude(observations)
@@ -140,29 +188,65 @@ mod tests {
 
     #[test]
     fn each_group_has_its_own_outcome() {
-        let (block, thing) = (ProviderBlock::default(), resource("digitalocean_vpc", value!({"id": "a"})));
-        let group = |provider| Group { provider, block: &block, folder: Path::new("."), resources: vec![&thing] };
-        let outcome =
-            observe(&[group("other"), group("digitalocean")], &environment(&[]), &Options::default()).unwrap();
+        let (block, thing) = (
+            ProviderBlock::default(),
+            resource("digitalocean_vpc", value!({"id": "a"})),
+        );
+        let group = |provider| Group {
+            provider,
+            block: &block,
+            folder: Path::new("."),
+            resources: vec![&thing],
+        };
+        let outcome = observe(
+            &[group("other"), group("digitalocean")],
+            &environment(&[]),
+            &Options::default(),
+        )
+        .unwrap();
         assert_eq!(outcome.requests, 0);
         assert_eq!(outcome.groups[0].observations, [Live::Unsupported.into()]);
-        let Live::Unreadable(reason) = &outcome.groups[1].observations[0].live else { panic!("read without a token") };
-        assert!(reason.contains("DIGITALOCEAN_TOKEN or DIGITALOCEAN_ACCESS_TOKEN"), "{reason}");
+        let Live::Unreadable(reason) = &outcome.groups[1].observations[0].live else {
+            panic!("read without a token")
+        };
+        assert!(
+            reason.contains("DIGITALOCEAN_TOKEN or DIGITALOCEAN_ACCESS_TOKEN"),
+            "{reason}"
+        );
     }
 
     #[test]
     fn a_ca_cert_must_hold_a_certificate() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        for text in ["words", "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n"] {
+        for text in [
+            "words",
+            "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n",
+        ] {
             std::fs::write(&file, text).unwrap();
-            let options = Options { timeout: None, ca_cert: Some(file.path().into()) };
-            assert_eq!(observe(&[], &environment(&[]), &options).unwrap_err().cause, "holds no valid certificate");
+            let options = Options {
+                timeout: None,
+                ca_cert: Some(file.path().into()),
+            };
+            assert_eq!(
+                observe(&[], &environment(&[]), &options).unwrap_err().cause,
+                "holds no valid certificate"
+            );
         }
     }
 
     #[test]
     fn overridden_credentials_are_secrets_too() {
-        let environment = environment(&[("DIGITALOCEAN_TOKEN", ""), ("DIGITALOCEAN_ACCESS_TOKEN", "second\n")]);
-        assert_eq!(credentials("digitalocean", &block(value!({"token": "first"})), &environment), ["first", "second"]);
+        let environment = environment(&[
+            ("DIGITALOCEAN_TOKEN", ""),
+            ("DIGITALOCEAN_ACCESS_TOKEN", "second\n"),
+        ]);
+        assert_eq!(
+            credentials(
+                "digitalocean",
+                &block(value!({"token": "first"})),
+                &environment
+            ),
+            ["first", "second"]
+        );
     }
 }

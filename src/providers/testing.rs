@@ -25,19 +25,45 @@ pub fn resource(type_name: &str, attributes: Value) -> Resource {
 }
 
 pub fn block(arguments: Value) -> ProviderBlock {
-    let arguments = arguments.entries().map(|(name, value)| (name.into(), value.clone())).collect();
-    ProviderBlock { arguments, ..ProviderBlock::default() }
+    let arguments = arguments
+        .entries()
+        .map(|(name, value)| (name.into(), value.clone()))
+        .collect();
+    ProviderBlock {
+        arguments,
+        ..ProviderBlock::default()
+    }
 }
 
 pub fn environment(variables: &[(&str, &str)]) -> Environment {
-    variables.iter().map(|&(name, value)| (name.into(), value.into())).collect()
+    variables
+        .iter()
+        .map(|&(name, value)| (name.into(), value.into()))
+        .collect()
 }
 
 /// Observes with next to no wait between retries. The settings must name a server of the test's own.
-pub async fn observe(provider: &str, arguments: Value, variables: &[(&str, &str)], resources: &[Resource]) -> Observed {
-    let network = Network::new(Limits { backoff: Duration::from_millis(1), ..Limits::default() }, None, None).unwrap();
-    let group =
-        Group { provider, block: &block(arguments), folder: Path::new("."), resources: resources.iter().collect() };
+pub async fn observe(
+    provider: &str,
+    arguments: Value,
+    variables: &[(&str, &str)],
+    resources: &[Resource],
+) -> Observed {
+    let network = Network::new(
+        Limits {
+            backoff: Duration::from_millis(1),
+            ..Limits::default()
+        },
+        None,
+        None,
+    )
+    .unwrap();
+    let group = Group {
+        provider,
+        block: &block(arguments),
+        folder: Path::new("."),
+        resources: resources.iter().collect(),
+    };
     observe_group(&group, &environment(variables), &network).await
 }
 
@@ -57,22 +83,36 @@ pub async fn serve(server: &MockServer, at: &str, body: Value) {
 /// `METHOD /path?query` of each request so far, sorted.
 pub async fn requests(server: &MockServer) -> Vec<String> {
     let line = |request: &wiremock::Request| {
-        let query = request.url.query().map(|query| format!("?{query}")).unwrap_or_default();
+        let query = request
+            .url
+            .query()
+            .map(|query| format!("?{query}"))
+            .unwrap_or_default();
         format!("{} {}{query}", request.method, request.url.path())
     };
-    let mut lines: Vec<_> = server.received_requests().await.unwrap().iter().map(line).collect();
+    let mut lines: Vec<_> = server
+        .received_requests()
+        .await
+        .unwrap()
+        .iter()
+        .map(line)
+        .collect();
     lines.sort();
     lines
 }
 
 #[track_caller]
 pub fn found(observation: &Observation) -> &Value {
-    let Live::Found(view) = &observation.live else { panic!("not found: {:?}", observation.live) };
+    let Live::Found(view) = &observation.live else {
+        panic!("not found: {:?}", observation.live)
+    };
     view
 }
 
 #[track_caller]
 pub fn unreadable(observation: &Observation) -> &str {
-    let Live::Unreadable(reason) = &observation.live else { panic!("not unreadable: {:?}", observation.live) };
+    let Live::Unreadable(reason) = &observation.live else {
+        panic!("not unreadable: {:?}", observation.live)
+    };
     reason
 }

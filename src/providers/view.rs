@@ -10,23 +10,33 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn of(api: &'a Value) -> Self {
-        Self { api, entries: Vec::new() }
+        Self {
+            api,
+            entries: Vec::new(),
+        }
     }
 
     /// Fields with the same name on both sides. One that the API leaves out is not audited.
     pub fn copy(self, names: &[&'a str]) -> Self {
-        names.iter().fold(self, |view, name| view.rename(name, name))
+        names
+            .iter()
+            .fold(self, |view, name| view.rename(name, name))
     }
 
     /// Like [`Self::copy`], for fields that the API leaves out when they are empty.
     pub fn copy_or_empty(self, names: &[&'a str]) -> Self {
         let api = self.api;
-        names.iter().fold(self, |view, name| view.set(name, api[name].clone()))
+        names
+            .iter()
+            .fold(self, |view, name| view.set(name, api[name].clone()))
     }
 
     /// Like [`Self::copy`], but only where `state` has a value: the API's default for an unset argument is no drift.
     pub fn copy_if_stored(self, state: &Value, names: &[&'a str]) -> Self {
-        names.iter().filter(|name| !state[name].is_empty()).fold(self, |view, name| view.rename(name, name))
+        names
+            .iter()
+            .filter(|name| !state[name].is_empty())
+            .fold(self, |view, name| view.rename(name, name))
     }
 
     /// `field` may lead into nested objects, as `region.slug` does.
@@ -69,7 +79,11 @@ impl<'a> View<'a> {
     /// As a block that means the same absent as with nothing set: then it is absent if `stored` is.
     pub fn optional_block(self, stored: &Value) -> Value {
         let unset = stored.is_empty() && self.entries.iter().all(|(_, value)| value.is_blank());
-        if unset { Value::from_iter([]) } else { self.block() }
+        if unset {
+            Value::from_iter([])
+        } else {
+            self.block()
+        }
     }
 }
 

@@ -24,7 +24,11 @@ pub struct Visit<'a> {
 impl<'a> Visit<'a> {
     pub fn new(group: &'a Group, environment: &'a Environment, network: &'a Network) -> Self {
         Self {
-            settings: Settings { provider: group.provider, block: group.block, environment },
+            settings: Settings {
+                provider: group.provider,
+                block: group.block,
+                environment,
+            },
             folder: group.folder,
             resources: &group.resources,
             network,
@@ -35,14 +39,21 @@ impl<'a> Visit<'a> {
 
     /// A client, yet without credentials. The report will name the endpoint and `identity` as what was asked.
     pub fn connect(&self, connection: Connection, identity: Option<String>) -> Client<'a> {
-        let (provider, endpoint) = (self.settings.provider.to_owned(), connection.endpoint.to_string());
+        let (provider, endpoint) = (
+            self.settings.provider.to_owned(),
+            connection.endpoint.to_string(),
+        );
         if connection.insecure && endpoint.starts_with("https:") {
             self.remark(Remark::warning(format!(
                 "the TLS certificate of {endpoint} is not verified, as the settings of provider {provider} ask; \
                  --ca-cert trusts a private authority safely"
             )));
         }
-        self.account.replace(Some(Account { provider, endpoint, identity }));
+        self.account.replace(Some(Account {
+            provider,
+            endpoint,
+            identity,
+        }));
         Client::new(self.network, connection)
     }
 
@@ -62,12 +73,17 @@ impl<'a> Visit<'a> {
     ) -> Vec<Observation> {
         let mut batches = BTreeMap::<K, (Vec<usize>, Vec<&Resource>)>::new();
         for (position, &resource) in self.resources.iter().enumerate() {
-            batches.entry(key(resource)).or_default().extend([(position, resource)]);
+            batches
+                .entry(key(resource))
+                .or_default()
+                .extend([(position, resource)]);
         }
         let observe = &observe;
         let batches = batches
             .into_iter()
-            .map(|(key, (positions, batch))| async move { positions.into_iter().zip(observe(key, &batch).await) });
+            .map(|(key, (positions, batch))| async move {
+                positions.into_iter().zip(observe(key, &batch).await)
+            });
         let mut observations = vec![Observation::default(); self.resources.len()];
         for (position, observation) in join_all(batches).await.into_iter().flatten() {
             observations[position] = observation;
@@ -79,6 +95,10 @@ impl<'a> Visit<'a> {
         let mut remarks = self.remarks.take();
         // They were made in the order in which answers happened to arrive.
         remarks.sort_by(|a, b| a.message.cmp(&b.message));
-        Observed { account: self.account.take(), observations, remarks }
+        Observed {
+            account: self.account.take(),
+            observations,
+            remarks,
+        }
     }
 }

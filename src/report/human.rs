@@ -36,7 +36,11 @@ pub fn render(report: &Report, style: Style) -> String {
 /// Never wrapped, so that a path or a command can be copied whole.
 pub fn render_error(error: &Error, style: Style) -> String {
     let mut page = Page::unwrapped(style);
-    page.paragraph(tint(Severity::Error), "error", &format!("{}: {}", printable(&error.subject), error.cause));
+    page.paragraph(
+        tint(Severity::Error),
+        "error",
+        &format!("{}: {}", printable(&error.subject), error.cause),
+    );
     page.paragraph(FIELD, "help", &error.help);
     page.text
 }
@@ -46,7 +50,13 @@ impl Page {
         for item in summary::items(report) {
             match item {
                 Item::Single(finding) => self.finding(report, finding),
-                Item::Folded { first, headline, addresses, fixable, .. } => {
+                Item::Folded {
+                    first,
+                    headline,
+                    addresses,
+                    fixable,
+                    ..
+                } => {
                     self.heading(first, &headline);
                     self.field("in", &printable(&addresses));
                     self.remedy(&first.help, fixable);
@@ -59,17 +69,29 @@ impl Page {
     fn finding(&mut self, report: &Report, finding: &Finding) {
         self.heading(
             finding,
-            &format!("{} {}{}", finding.address, finding.headline, summary::qualifiers(report, finding)),
+            &format!(
+                "{} {}{}",
+                finding.address,
+                finding.headline,
+                summary::qualifiers(report, finding)
+            ),
         );
         let in_full = finding.severity > Severity::Note;
         if let Some(location) = &finding.location {
-            match in_full.then(|| excerpt::draw(location, self.style.color)).flatten() {
+            match in_full
+                .then(|| excerpt::draw(location, self.style.color))
+                .flatten()
+            {
                 Some(frame) => self.text += &frame,
                 None => self.headed(FIELD, "    at", &summary::position(location)),
             }
         }
         self.field("why", &printable(&finding.detail));
-        for line in in_full.then(|| diff::lines(finding, self.room(INDENT.len()))).flatten().unwrap_or_default() {
+        for line in in_full
+            .then(|| diff::lines(finding, self.room(INDENT.len())))
+            .flatten()
+            .unwrap_or_default()
+        {
             let tint = match line.chars().next() {
                 Some('-') => REMOVED,
                 Some('+') => ADDED,
@@ -97,17 +119,32 @@ impl Page {
     }
 
     pub(super) fn remark(&mut self, remark: &Remark) {
-        let place = remark.location.as_ref().map(|at| format!("{}: ", summary::position(at))).unwrap_or_default();
-        self.headed(tint(remark.severity), summary::label(remark.severity), &format!("{place}{}", remark.message));
+        let place = remark
+            .location
+            .as_ref()
+            .map(|at| format!("{}: ", summary::position(at)))
+            .unwrap_or_default();
+        self.headed(
+            tint(remark.severity),
+            summary::label(remark.severity),
+            &format!("{place}{}", remark.message),
+        );
     }
 
     fn totals(&mut self, report: &Report) {
         let mut table = text::table(summary::COLUMNS);
         for (provider, numbers) in summary::by_provider(report) {
             let provider = clip(&printable(provider), MOST_PROVIDER).into_owned();
-            table.add_row([provider].into_iter().chain(numbers.map(|number| number.to_string())));
+            table.add_row(
+                [provider]
+                    .into_iter()
+                    .chain(numbers.map(|number| number.to_string())),
+            );
         }
-        table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+        table
+            .column_iter_mut()
+            .skip(1)
+            .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
         if !table.is_empty() {
             self.line(&table.to_string());
         }

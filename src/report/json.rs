@@ -125,7 +125,11 @@ pub fn print(document: &impl Serialize) -> String {
     let json = serde_json::to_string_pretty(document).expect("a report has only text for keys");
     let mut safe = String::with_capacity(json.len() + 1);
     for next in json.chars() {
-        if next != '\n' && is_hidden(next) { safe += &format!("\\u{:04x}", u32::from(next)) } else { safe.push(next) }
+        if next != '\n' && is_hidden(next) {
+            safe += &format!("\\u{:04x}", u32::from(next))
+        } else {
+            safe.push(next)
+        }
     }
     drop(json);
     safe.replace(COMMAND_ANYWHERE, r"##\u005b") + "\n"
@@ -150,7 +154,11 @@ fn finding(finding: &model::Finding) -> Finding<'_> {
 }
 
 fn location(location: &model::Location) -> Location<'_> {
-    Location { file: &location.file, line: location.line, column: location.column }
+    Location {
+        file: &location.file,
+        line: location.line,
+        column: location.column,
+    }
 }
 
 fn resource(resource: &model::Coverage) -> Resource<'_> {
@@ -160,7 +168,13 @@ fn resource(resource: &model::Coverage) -> Resource<'_> {
         Status::Unsupported => ("unsupported", None),
         Status::Unreadable(reason) => ("unreadable", Some(reason.as_str())),
     };
-    Resource { source: &resource.source, address: &resource.address, status, reason, planned: resource.planned }
+    Resource {
+        source: &resource.source,
+        address: &resource.address,
+        status,
+        reason,
+        planned: resource.planned,
+    }
 }
 
 fn source(source: &model::Source) -> Source<'_> {
@@ -178,9 +192,17 @@ fn source(source: &model::Source) -> Source<'_> {
 }
 
 fn account(account: &model::Account) -> Account<'_> {
-    Account { provider: &account.provider, endpoint: &account.endpoint, identity: account.identity.as_deref() }
+    Account {
+        provider: &account.provider,
+        endpoint: &account.endpoint,
+        identity: account.identity.as_deref(),
+    }
 }
 
 fn remark(remark: &model::Remark) -> Remark<'_> {
-    Remark { severity: remark.severity, message: &remark.message, location: remark.location.as_ref().map(location) }
+    Remark {
+        severity: remark.severity,
+        message: &remark.message,
+        location: remark.location.as_ref().map(location),
+    }
 }

@@ -21,26 +21,66 @@ pub fn render(report: &Report) -> String {
         return format!("**tfaudit: clean:** {}\n", prose(&line));
     }
     let mut head = format!("### tfaudit: {}\n\n", summary::outcome(report));
-    head.extend(report.incomplete().map(|reason| format!("**The audit is incomplete:** {reason}.\n\n")));
+    head.extend(
+        report
+            .incomplete()
+            .map(|reason| format!("**The audit is incomplete:** {reason}.\n\n")),
+    );
     head.extend(summary::plan_size(report).map(|size| format!("{size}.\n\n")));
 
     let remarks = summary::remarks(report);
-    let remarks = fitting(remarks.iter().map(|each| (1, remark(each))), remarks.len(), "remark", MOST_SECTION_BYTES);
-    let tail = format!("{remarks}{}Read {}.\n", table(report), prose(&summary::inputs(report)));
+    let remarks = fitting(
+        remarks.iter().map(|each| (1, remark(each))),
+        remarks.len(),
+        "remark",
+        MOST_SECTION_BYTES,
+    );
+    let tail = format!(
+        "{remarks}{}Read {}.\n",
+        table(report),
+        prose(&summary::inputs(report))
+    );
 
     let items = summary::items(report).into_iter().map(|item| match item {
         Item::Single(finding) => (1, single(report, finding)),
-        Item::Folded { first, headline, addresses, fixable, notes } => {
-            (notes, block(first, &prose(&headline), &format!("**In:** {}\n\n", prose(&addresses)), fixable))
-        }
+        Item::Folded {
+            first,
+            headline,
+            addresses,
+            fixable,
+            notes,
+        } => (
+            notes,
+            block(
+                first,
+                &prose(&headline),
+                &format!("**In:** {}\n\n", prose(&addresses)),
+                fixable,
+            ),
+        ),
     });
-    let findings = fitting(items, report.findings.len(), "finding", MOST_BYTES.saturating_sub(head.len() + tail.len()));
+    let findings = fitting(
+        items,
+        report.findings.len(),
+        "finding",
+        MOST_BYTES.saturating_sub(head.len() + tail.len()),
+    );
     head + &findings + &tail
 }
 
 /// The leading blocks that fit in `bytes`, and a count of the rest. Each block comes with how many of `total` it holds.
-fn fitting(blocks: impl Iterator<Item = (usize, String)>, total: usize, noun: &str, bytes: usize) -> String {
-    let rest = |left| format!("\n… and {}; the other formats list all.\n\n", count(left, &format!("more {noun}")));
+fn fitting(
+    blocks: impl Iterator<Item = (usize, String)>,
+    total: usize,
+    noun: &str,
+    bytes: usize,
+) -> String {
+    let rest = |left| {
+        format!(
+            "\n… and {}; the other formats list all.\n\n",
+            count(left, &format!("more {noun}"))
+        )
+    };
     let room = bytes.saturating_sub(rest(total).len() + 1);
     let (mut text, mut left) = (String::new(), total);
     for (held, block) in blocks {
@@ -54,26 +94,59 @@ fn fitting(blocks: impl Iterator<Item = (usize, String)>, total: usize, noun: &s
 }
 
 fn single(report: &Report, finding: &Finding) -> String {
-    let headline = prose(&format!("{}{}", finding.headline, summary::qualifiers(report, finding)));
+    let headline = prose(&format!(
+        "{}{}",
+        finding.headline,
+        summary::qualifiers(report, finding)
+    ));
     let mut body = format!("**Why:** {}\n\n", prose(&finding.detail));
-    body.extend(finding.location.as_ref().map(|at| format!("**At:** {}\n\n", code(&summary::position(at)))));
+    body.extend(
+        finding
+            .location
+            .as_ref()
+            .map(|at| format!("**At:** {}\n\n", code(&summary::position(at)))),
+    );
     // Each line of a diff begins with its sign, so none can close the fence.
-    body.extend(diff::lines(finding, DIFF_WIDTH).map(|lines| format!("```diff\n{}\n```\n\n", lines.join("\n"))));
-    block(finding, &format!("{} {headline}", code(&finding.address.to_string())), &body, finding.fixable)
+    body.extend(
+        diff::lines(finding, DIFF_WIDTH)
+            .map(|lines| format!("```diff\n{}\n```\n\n", lines.join("\n"))),
+    );
+    block(
+        finding,
+        &format!("{} {headline}", code(&finding.address.to_string())),
+        &body,
+        finding.fixable,
+    )
 }
 
 fn block(finding: &Finding, headline: &str, body: &str, fixable: bool) -> String {
     let (severity, rule) = (summary::label(finding.severity), finding.rule);
-    let help = clip(&finding.help, MOST_SENTENCE_CHARS).lines().map(prose).collect::<Vec<_>>().join("<br>");
-    let fix = if fixable { format!("**Fix:** {}\n\n", summary::FIXABLE) } else { String::new() };
+    let help = clip(&finding.help, MOST_SENTENCE_CHARS)
+        .lines()
+        .map(prose)
+        .collect::<Vec<_>>()
+        .join("<br>");
+    let fix = if fixable {
+        format!("**Fix:** {}\n\n", summary::FIXABLE)
+    } else {
+        String::new()
+    };
     format!(
         "**{severity}** {headline}\n\n<details><summary>{rule}</summary>\n\n{body}**Help:** {help}\n\n{fix}</details>\n\n"
     )
 }
 
 fn remark(remark: &Remark) -> String {
-    let place = remark.location.as_ref().map(|at| format!("{}: ", code(&summary::position(at)))).unwrap_or_default();
-    format!("**{}** {place}{}\n\n", summary::label(remark.severity), prose(&remark.message))
+    let place = remark
+        .location
+        .as_ref()
+        .map(|at| format!("{}: ", code(&summary::position(at))))
+        .unwrap_or_default();
+    format!(
+        "**{}** {place}{}\n\n",
+        summary::label(remark.severity),
+        prose(&remark.message)
+    )
 }
 
 fn table(report: &Report) -> String {
@@ -84,10 +157,19 @@ fn table(report: &Report) -> String {
     let rows = providers.iter().map(|(provider, numbers)| {
         // A bar ends a cell even inside a code span.
         let provider = code(&provider.replace('|', r"\u{7c}"));
-        (1, format!("| {provider} | {} |\n", numbers.map(|number| number.to_string()).join(" | ")))
+        (
+            1,
+            format!(
+                "| {provider} | {} |\n",
+                numbers.map(|number| number.to_string()).join(" | ")
+            ),
+        )
     });
     let rows = fitting(rows, providers.len(), "provider", MOST_SECTION_BYTES);
-    format!("| {} |\n|---|--:|--:|--:|--:|--:|\n{rows}\n", summary::COLUMNS.join(" | "))
+    format!(
+        "| {} |\n|---|--:|--:|--:|--:|--:|\n{rows}\n",
+        summary::COLUMNS.join(" | ")
+    )
 }
 
 /// A sentence to follow words of ours on a line. What it has between backticks stays one span.
@@ -97,24 +179,38 @@ fn prose(text: &str) -> String {
         quoted ^= next == '`';
         next == ' ' && !quoted
     };
-    clip(&printable(text), MOST_SENTENCE_CHARS).split(ends_word).map(word).collect::<Vec<_>>().join(" ")
+    clip(&printable(text), MOST_SENTENCE_CHARS)
+        .split(ends_word)
+        .map(word)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn word(text: &str) -> String {
     let (before, rest) = text.split_at(text.len() - text.trim_start_matches('(').len());
     let (core, after) = rest.split_at(rest.trim_end_matches(['.', ',', ';', ':', ')']).len());
-    let is_word = !core.starts_with("--") && core.chars().all(|next| next.is_alphabetic() || "'-".contains(next));
+    let is_word = !core.starts_with("--")
+        && core
+            .chars()
+            .all(|next| next.is_alphabetic() || "'-".contains(next));
     if is_word || core.bytes().all(|byte| byte.is_ascii_digit()) {
         return text.to_owned();
     }
-    let unquoted = core.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')).filter(|inner| !inner.is_empty());
+    let unquoted = core
+        .strip_prefix('`')
+        .and_then(|rest| rest.strip_suffix('`'))
+        .filter(|inner| !inner.is_empty());
     format!("{before}{}{after}", code(unquoted.unwrap_or(core)))
 }
 
 fn code(text: &str) -> String {
     let text = printable(text);
     let text = clip(&text, MOST_SENTENCE_CHARS);
-    let longest_run = text.split(|next| next != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = text
+        .split(|next| next != '`')
+        .map(str::len)
+        .max()
+        .unwrap_or(0);
     // Renderers stop matching very long fences, so backticks that would need one are spelt out.
     match longest_run {
         0 if !text.is_empty() => format!("`{text}`"),
@@ -132,9 +228,18 @@ mod tests {
     #[test]
     fn only_plain_words_stay_outside_code() {
         for (text, markdown) in [
-            ("it's 14 (or so), run `tfaudit fix`.", "it's 14 (or so), run `tfaudit fix`."),
-            ("@team #12 GH-3 :tada: www.a.example", "`@team` `#12` `GH-3` `:tada`: `www.a.example`"),
-            ("<img src=x> [a](b) **c**", "`<img` `src=x>` `[a](b`) `**c**`"),
+            (
+                "it's 14 (or so), run `tfaudit fix`.",
+                "it's 14 (or so), run `tfaudit fix`.",
+            ),
+            (
+                "@team #12 GH-3 :tada: www.a.example",
+                "`@team` `#12` `GH-3` `:tada`: `www.a.example`",
+            ),
+            (
+                "<img src=x> [a](b) **c**",
+                "`<img` `src=x>` `[a](b`) `**c**`",
+            ),
             ("a`@b c", "`` a`@b c ``"),
             ("a``@b", r"`a\u{60}\u{60}@b`"),
         ] {
@@ -144,14 +249,19 @@ mod tests {
 
     #[test]
     fn a_large_report_fits_and_counts_what_it_leaves_out() {
-        let mut report = report((0..10_000).map(|n| finding(Rule::Changed, &format!("p{n}_a.b[{n}]"), "é")));
+        let mut report =
+            report((0..10_000).map(|n| finding(Rule::Changed, &format!("p{n}_a.b[{n}]"), "é")));
         report.findings[0].detail = "``\u{1b}@ ".repeat(100_000);
         report.findings[0].help = "@\n".repeat(100_000);
         report.remarks = vec![Remark::note("é".repeat(5000)); 100];
         report.sources[0].state = Some("`".repeat(100_000));
         let markdown = render(&report);
         let shown = markdown.matches("<details>").count();
-        assert!((60_000..=MOST_BYTES).contains(&markdown.len()), "{}", markdown.len());
+        assert!(
+            (60_000..=MOST_BYTES).contains(&markdown.len()),
+            "{}",
+            markdown.len()
+        );
         assert_eq!(markdown.matches("</details>").count(), shown);
         assert!(markdown.contains(&format!("and {} more findings", 10_000 - shown)));
         assert!(markdown.contains("more remarks") && markdown.contains("more providers"));

@@ -28,11 +28,23 @@ pub struct Page {
 
 impl Page {
     pub fn new(style: Style) -> Self {
-        Self { text: String::new(), style: Style { width: style.width.clamp(LEAST_WIDTH, MOST_WIDTH), ..style } }
+        Self {
+            text: String::new(),
+            style: Style {
+                width: style.width.clamp(LEAST_WIDTH, MOST_WIDTH),
+                ..style
+            },
+        }
     }
 
     pub fn unwrapped(style: Style) -> Self {
-        Self { text: String::new(), style: Style { width: usize::MAX, ..style } }
+        Self {
+            text: String::new(),
+            style: Style {
+                width: usize::MAX,
+                ..style
+            },
+        }
     }
 
     pub fn indented(&mut self, indent: usize, text: &str) {
@@ -49,7 +61,11 @@ impl Page {
 
     /// `name: text`, wrapped under the start of the text.
     pub fn paragraph(&mut self, tint: anstyle::Style, name: &str, text: &str) {
-        self.hanging(format!("{}: ", self.paint(tint, name)), name.len() + 2, text);
+        self.hanging(
+            format!("{}: ", self.paint(tint, name)),
+            name.len() + 2,
+            text,
+        );
     }
 
     fn hanging(&mut self, mut lead: String, indent: usize, text: &str) {
@@ -73,6 +89,10 @@ impl Page {
     }
 
     pub fn paint(&self, tint: anstyle::Style, text: &str) -> String {
-        if self.style.color { format!("{tint}{text}{tint:#}") } else { text.to_owned() }
+        if self.style.color {
+            format!("{tint}{text}{tint:#}")
+        } else {
+            text.to_owned()
+        }
     }
 }

@@ -9,15 +9,24 @@ use super::text::printable;
 use super::{json, summary};
 use crate::model::{Finding, Location, Remark, Report, Rule};
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
 
 pub fn render(report: &Report) -> String {
     let incomplete = report
         .incomplete()
         .map(|reason| json!({ "level": "error", "message": message([format!("the audit is incomplete: {reason}")]) }));
     let remarks = summary::remarks(report);
-    let notifications: Vec<_> = incomplete.into_iter().chain(remarks.iter().map(notification)).collect();
+    let notifications: Vec<_> = incomplete
+        .into_iter()
+        .chain(remarks.iter().map(notification))
+        .collect();
     let mut log = json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -35,7 +44,11 @@ pub fn render(report: &Report) -> String {
         }],
     });
     // Moved in afterwards, since `json!` would copy them.
-    log["runs"][0]["results"] = report.findings.iter().map(|finding| result(report, finding)).collect();
+    log["runs"][0]["results"] = report
+        .findings
+        .iter()
+        .map(|finding| result(report, finding))
+        .collect();
     json::print(&log)
 }
 
@@ -49,9 +62,23 @@ fn rule(rule: Rule) -> Json {
 }
 
 fn result(report: &Report, finding: &Finding) -> Json {
-    let identity = json!([finding.rule, finding.source, finding.address, finding.attribute]);
-    let whole_source = Location { file: finding.source.clone(), line: 1, column: 1, excerpt: None };
-    let said = format!("{}{}", finding.message(), summary::qualifiers(report, finding));
+    let identity = json!([
+        finding.rule,
+        finding.source,
+        finding.address,
+        finding.attribute
+    ]);
+    let whole_source = Location {
+        file: finding.source.clone(),
+        line: 1,
+        column: 1,
+        excerpt: None,
+    };
+    let said = format!(
+        "{}{}",
+        finding.message(),
+        summary::qualifiers(report, finding)
+    );
     json!({
         "ruleId": finding.rule,
         "level": summary::label(finding.severity),
@@ -66,7 +93,11 @@ fn result(report: &Report, finding: &Finding) -> Json {
 }
 
 fn notification(remark: &Remark) -> Json {
-    let locations: Json = remark.location.iter().map(|at| json!({ "physicalLocation": physical(at) })).collect();
+    let locations: Json = remark
+        .location
+        .iter()
+        .map(|at| json!({ "physicalLocation": physical(at) }))
+        .collect();
     json!({ "level": summary::label(remark.severity), "message": message([remark.message.clone()]), "locations": locations })
 }
 
@@ -115,9 +146,27 @@ mod tests {
     fn a_fingerprint_outlives_lines_and_wording() {
         let print = |finding: Finding| result(&report([]), &finding)["partialFingerprints"].clone();
         let first = || finding(Rule::Changed, "a.b", "size");
-        let location = Some(Location { file: "b.tf".into(), line: 9, column: 1, excerpt: None });
-        assert_eq!(print(first()), print(Finding { location, detail: "other".into(), ..first() }));
+        let location = Some(Location {
+            file: "b.tf".into(),
+            line: 9,
+            column: 1,
+            excerpt: None,
+        });
+        assert_eq!(
+            print(first()),
+            print(Finding {
+                location,
+                detail: "other".into(),
+                ..first()
+            })
+        );
         assert_ne!(print(first()), print(finding(Rule::Changed, "a.b", "name")));
-        assert_ne!(print(first()), print(Finding { source: "prod".into(), ..first() }));
+        assert_ne!(
+            print(first()),
+            print(Finding {
+                source: "prod".into(),
+                ..first()
+            })
+        );
     }
 }

@@ -20,7 +20,14 @@ const MOST_DEPTH: usize = 12;
 
 pub fn render(sheet: &Sheet, report: &Report, style: Style) -> String {
     let mut page = Page::new(style);
-    page.line(&page.paint(BOLD, &format!("{}{}", printable(&sheet.address.to_string()), outlook(sheet))));
+    page.line(&page.paint(
+        BOLD,
+        &format!(
+            "{}{}",
+            printable(&sheet.address.to_string()),
+            outlook(sheet)
+        ),
+    ));
     if !sheet.rows.is_empty() {
         page.line(&table(sheet, style.width));
     }
@@ -28,17 +35,27 @@ pub fn render(sheet: &Sheet, report: &Report, style: Style) -> String {
         page.headed(FIELD, "no live values", reason);
     }
     if sheet.guarded && sheet.action.is_some_and(Action::destroys) {
-        page.headed(tint(Severity::Warning), "guarded", "`prevent_destroy` makes Terraform refuse this plan");
+        page.headed(
+            tint(Severity::Warning),
+            "guarded",
+            "`prevent_destroy` makes Terraform refuse this plan",
+        );
     }
     let causes = sheet.causes.iter().map(|(depth, cause)| (*depth, cause));
     section(&mut page, "Why it is replaced", causes);
-    section(&mut page, "What dies with it", sheet.casualties.iter().map(|line| (0, line)));
+    section(
+        &mut page,
+        "What dies with it",
+        sheet.casualties.iter().map(|line| (0, line)),
+    );
     if sheet.predicted && sheet.action.is_some_and(Action::destroys) {
         page.line("\nOnly a plan (--plan) shows all that is replaced in its wake.");
     }
     page.line("");
     page.findings(report);
-    summary::remarks(report).iter().for_each(|remark| page.remark(remark));
+    summary::remarks(report)
+        .iter()
+        .for_each(|remark| page.remark(remark));
     page.headed(BOLD, "read", &summary::inputs(report));
     if !report.resources.is_empty() {
         page.headed(BOLD, "found", &summary::outcome(report));
@@ -57,7 +74,14 @@ fn outlook(sheet: &Sheet) -> String {
         Some(Action::Delete) => "will be deleted",
         Some(Action::Forget) => "will leave the state, and live on",
     };
-    format!(" {fate}{}", if sheet.predicted { " (predicted without a plan)" } else { "" })
+    format!(
+        " {fate}{}",
+        if sheet.predicted {
+            " (predicted without a plan)"
+        } else {
+            ""
+        }
+    )
 }
 
 fn table(sheet: &Sheet, width: usize) -> String {
@@ -68,25 +92,49 @@ fn table(sheet: &Sheet, width: usize) -> String {
         Column::Refreshed => "refreshed",
         Column::Plan => "plan",
     });
-    let header: Vec<_> = ["attribute"].into_iter().chain(titles).chain(["verdict"]).map(str::to_owned).collect();
+    let header: Vec<_> = ["attribute"]
+        .into_iter()
+        .chain(titles)
+        .chain(["verdict"])
+        .map(str::to_owned)
+        .collect();
     let texts = |row: &Row| {
-        let name = format!("{}{}", if row.nested { "· " } else { "" }, clip(&row.name, 3 * MOST_NAME));
+        let name = format!(
+            "{}{}",
+            if row.nested { "· " } else { "" },
+            clip(&row.name, 3 * MOST_NAME)
+        );
         let all = [&name].into_iter().chain(&row.cells).chain([&row.verdict]);
-        all.map(|text| printable(text).into_owned()).collect::<Vec<_>>()
+        all.map(|text| printable(text).into_owned())
+            .collect::<Vec<_>>()
     };
     let lines: Vec<_> = sheet.rows.iter().map(texts).collect();
     let widths = widths(lines.iter().chain([&header]), header.len(), width);
     let values = 1..header.len() - 1;
 
     let mut table = text::table(header);
-    table.set_constraints(widths.iter().map(|&width| ColumnConstraint::Absolute(Width::Fixed(width as u16 + PADDING))));
+    table.set_constraints(
+        widths
+            .iter()
+            .map(|&width| ColumnConstraint::Absolute(Width::Fixed(width as u16 + PADDING))),
+    );
     // Names and values break at any character, so that none of their spaces is lost.
-    table.column_iter_mut().take(values.end).for_each(|column| _ = column.set_delimiter('\0'));
+    table
+        .column_iter_mut()
+        .take(values.end)
+        .for_each(|column| _ = column.set_delimiter('\0'));
     for (row, mut line) in sheet.rows.iter().zip(lines) {
         let (cells, widths) = (&line[values.clone()], &widths[values.clone()]);
         let clipped = match row.weight {
-            Some(_) => clip_apart(cells, (3 * widths.iter().max().unwrap_or(&0)).max(LEAST_DIFFERING)),
-            None => cells.iter().zip(widths).map(|(cell, &width)| clip(cell, width).into_owned()).collect(),
+            Some(_) => clip_apart(
+                cells,
+                (3 * widths.iter().max().unwrap_or(&0)).max(LEAST_DIFFERING),
+            ),
+            None => cells
+                .iter()
+                .zip(widths)
+                .map(|(cell, &width)| clip(cell, width).into_owned())
+                .collect(),
         };
         line.splice(values.clone(), clipped);
         table.add_row(line);
@@ -95,11 +143,26 @@ fn table(sheet: &Sheet, width: usize) -> String {
 }
 
 /// The names and verdicts get what they need, within a limit, and the values share the rest.
-fn widths<'l>(lines: impl Iterator<Item = &'l Vec<String>> + Clone, columns: usize, total: usize) -> Vec<usize> {
-    let longest = |column: usize| lines.clone().map(|line| line[column].chars().count()).max().unwrap_or_default();
+fn widths<'l>(
+    lines: impl Iterator<Item = &'l Vec<String>> + Clone,
+    columns: usize,
+    total: usize,
+) -> Vec<usize> {
+    let longest = |column: usize| {
+        lines
+            .clone()
+            .map(|line| line[column].chars().count())
+            .max()
+            .unwrap_or_default()
+    };
     let mut widths: Vec<_> = (0..columns).map(longest).collect();
-    let mut room = total.min(MOST_WIDTH).saturating_sub(columns * (usize::from(PADDING) + 1) + 1);
-    for (column, most) in [(0, MOST_NAME.min(room / 3)), (columns - 1, MOST_VERDICT.min(room / 4))] {
+    let mut room = total
+        .min(MOST_WIDTH)
+        .saturating_sub(columns * (usize::from(PADDING) + 1) + 1);
+    for (column, most) in [
+        (0, MOST_NAME.min(room / 3)),
+        (columns - 1, MOST_VERDICT.min(room / 4)),
+    ] {
         widths[column] = widths[column].min(most.max(LEAST_COLUMN));
         room = room.saturating_sub(widths[column]);
     }
@@ -112,7 +175,11 @@ fn widths<'l>(lines: impl Iterator<Item = &'l Vec<String>> + Clone, columns: usi
     widths
 }
 
-fn section<'s>(page: &mut Page, title: &str, lines: impl ExactSizeIterator<Item = (usize, &'s String)>) {
+fn section<'s>(
+    page: &mut Page,
+    title: &str,
+    lines: impl ExactSizeIterator<Item = (usize, &'s String)>,
+) {
     let total = lines.len();
     if total == 0 {
         return;

@@ -4,12 +4,21 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::model::{Address, Coverage, Finding, Kind, Location, Remark, Report, Severity, Source, Status};
+use crate::model::{
+    Address, Coverage, Finding, Kind, Location, Remark, Report, Severity, Source, Status,
+};
 use crate::phrase::{count, place, some_of};
 
 const MOST_NAMES: usize = 3;
 pub const FIXABLE: &str = "`tfaudit fix` can make the edit";
-pub const COLUMNS: [&str; 6] = ["provider", "checked", "false diffs", "drift", "hazards", "not checked"];
+pub const COLUMNS: [&str; 6] = [
+    "provider",
+    "checked",
+    "false diffs",
+    "drift",
+    "hazards",
+    "not checked",
+];
 
 pub fn label(severity: Severity) -> &'static str {
     match severity {
@@ -25,19 +34,35 @@ pub fn position(location: &Location) -> String {
 
 /// What follows a finding's headline: that it is unconfirmed, and its source where there are several.
 pub fn qualifiers(report: &Report, finding: &Finding) -> String {
-    let unconfirmed = if finding.confirmed { "" } else { " (unconfirmed)" };
+    let unconfirmed = if finding.confirmed {
+        ""
+    } else {
+        " (unconfirmed)"
+    };
     format!("{unconfirmed}{}", origin(report, &finding.source))
 }
 
 fn origin(report: &Report, source: &str) -> String {
-    if report.sources.len() > 1 { format!(" (in {source})") } else { String::new() }
+    if report.sources.len() > 1 {
+        format!(" (in {source})")
+    } else {
+        String::new()
+    }
 }
 
 /// A finding in full, for the formats that have one text for it. Each line begins with words of ours.
 pub fn statement(report: &Report, finding: &Finding) -> [String; 2] {
-    let Finding { severity, rule, help, .. } = finding;
+    let Finding {
+        severity,
+        rule,
+        help,
+        ..
+    } = finding;
     let (message, qualifiers) = (finding.message(), qualifiers(report, finding));
-    [format!("{}[{rule}]: {message}{qualifiers}", label(*severity)), format!("help: {help}")]
+    [
+        format!("{}[{rule}]: {message}{qualifiers}", label(*severity)),
+        format!("help: {help}"),
+    ]
 }
 
 pub enum Item<'a> {
@@ -56,19 +81,33 @@ pub enum Item<'a> {
 pub fn items(report: &Report) -> Vec<Item<'_>> {
     let mut groups: IndexMap<_, Vec<&Finding>> = IndexMap::new();
     for (position, finding) in report.findings.iter().enumerate() {
-        let cause = finding.cause.as_deref().filter(|_| finding.severity == Severity::Note);
+        let cause = finding
+            .cause
+            .as_deref()
+            .filter(|_| finding.severity == Severity::Note);
         groups
-            .entry(cause.map(|cause| (finding.rule, finding.confirmed, cause)).ok_or(position))
+            .entry(
+                cause
+                    .map(|cause| (finding.rule, finding.confirmed, cause))
+                    .ok_or(position),
+            )
             .or_default()
             .push(finding);
     }
     let mut items = Vec::new();
     for (key, group) in groups {
-        let resources: IndexSet<_> = group.iter().map(|finding| (&finding.source, &finding.address)).collect();
+        let resources: IndexSet<_> = group
+            .iter()
+            .map(|finding| (&finding.source, &finding.address))
+            .collect();
         match key {
             Ok((_, confirmed, cause)) if resources.len() > 1 => items.push(Item::Folded {
                 first: group[0],
-                headline: format!("{} {cause}{}", resources.len(), if confirmed { "" } else { " (unconfirmed)" }),
+                headline: format!(
+                    "{} {cause}{}",
+                    resources.len(),
+                    if confirmed { "" } else { " (unconfirmed)" }
+                ),
                 addresses: addresses(report, resources.into_iter()),
                 fixable: group.iter().all(|finding| finding.fixable),
                 notes: group.len(),
@@ -79,8 +118,14 @@ pub fn items(report: &Report) -> Vec<Item<'_>> {
     items
 }
 
-fn addresses<'a>(report: &Report, resources: impl ExactSizeIterator<Item = (&'a String, &'a Address)>) -> String {
-    some_of(resources.map(|(source, address)| format!("{address}{}", origin(report, source))), MOST_NAMES)
+fn addresses<'a>(
+    report: &Report,
+    resources: impl ExactSizeIterator<Item = (&'a String, &'a Address)>,
+) -> String {
+    some_of(
+        resources.map(|(source, address)| format!("{address}{}", origin(report, source))),
+        MOST_NAMES,
+    )
 }
 
 /// The run's own remarks, then each reason why resources were unreadable, then the unsupported types.
@@ -88,23 +133,46 @@ pub fn remarks(report: &Report) -> Vec<Remark> {
     let mut reasons: IndexMap<_, Vec<_>> = IndexMap::new();
     for resource in &report.resources {
         if let Status::Unreadable(reason) = &resource.status {
-            reasons.entry(reason).or_default().push((&resource.source, &resource.address));
+            reasons
+                .entry(reason)
+                .or_default()
+                .push((&resource.source, &resource.address));
         }
     }
     let unreadable = reasons.into_iter().map(|(reason, resources)| {
         let number = count(resources.len(), "resource");
-        Remark::warning(format!("{number} could not be read: {reason} ({})", addresses(report, resources.into_iter())))
+        Remark::warning(format!(
+            "{number} could not be read: {reason} ({})",
+            addresses(report, resources.into_iter())
+        ))
     });
-    report.remarks.iter().cloned().chain(unreadable).chain(unsupported(report).map(Remark::note)).collect()
+    report
+        .remarks
+        .iter()
+        .cloned()
+        .chain(unreadable)
+        .chain(unsupported(report).map(Remark::note))
+        .collect()
 }
 
 fn unsupported(report: &Report) -> Option<String> {
-    let skipped =
-        report.resources.iter().filter(|resource| resource.status == Status::Unsupported && !resource.planned);
-    let types: BTreeSet<_> = skipped.clone().map(|resource| &resource.address.type_name).collect();
+    let skipped = report
+        .resources
+        .iter()
+        .filter(|resource| resource.status == Status::Unsupported && !resource.planned);
+    let types: BTreeSet<_> = skipped
+        .clone()
+        .map(|resource| &resource.address.type_name)
+        .collect();
     (!types.is_empty()).then(|| {
-        let (resources, kinds) = (count(skipped.count(), "resource"), count(types.len(), "unsupported type"));
-        format!("{resources} of {kinds} ({}) can be audited only with `--plan`", some_of(types.iter(), MOST_NAMES))
+        let (resources, kinds) = (
+            count(skipped.count(), "resource"),
+            count(types.len(), "unsupported type"),
+        );
+        format!(
+            "{resources} of {kinds} ({}) can be audited only with `--plan`",
+            some_of(types.iter(), MOST_NAMES)
+        )
     })
 }
 
@@ -118,14 +186,19 @@ pub enum Evidence {
 
 /// Each resource with its evidence, or with `None` if it was not checked.
 pub fn coverage(report: &Report) -> impl Iterator<Item = (&Coverage, Option<Evidence>)> {
-    let configured = report.sources.iter().filter(|source| source.configuration.is_some() && !source.unexamined);
+    let configured = report
+        .sources
+        .iter()
+        .filter(|source| source.configuration.is_some() && !source.unexamined);
     let configured: HashSet<_> = configured.map(|source| &source.name).collect();
     report.resources.iter().map(move |resource| {
         let evidence = match resource.status {
             Status::Checked => Some(Evidence::Live),
             Status::Unreadable(_) => None,
             _ if resource.planned => Some(Evidence::Plan),
-            Status::Offline if configured.contains(&resource.source) => Some(Evidence::Configuration),
+            Status::Offline if configured.contains(&resource.source) => {
+                Some(Evidence::Configuration)
+            }
             Status::Offline | Status::Unsupported => None,
         };
         (resource, evidence)
@@ -138,13 +211,24 @@ pub fn by_provider(report: &Report) -> BTreeMap<&str, [usize; 5]> {
     let mut providers = HashMap::new();
     for (resource, evidence) in coverage(report) {
         let [checked, .., not_checked] = rows.entry(&resource.provider).or_default();
-        *(if evidence.is_some() { checked } else { not_checked }) += 1;
-        providers.insert(resource.address.type_name.as_str(), resource.provider.as_str());
+        *(if evidence.is_some() {
+            checked
+        } else {
+            not_checked
+        }) += 1;
+        providers.insert(
+            resource.address.type_name.as_str(),
+            resource.provider.as_str(),
+        );
     }
     for finding in &report.findings {
         let type_name = finding.address.type_name.as_str();
-        let implied = type_name.split_once('_').map_or(type_name, |(prefix, _)| prefix);
-        let [_, false_diffs, drift, hazards, _] = rows.entry(providers.get(type_name).unwrap_or(&implied)).or_default();
+        let implied = type_name
+            .split_once('_')
+            .map_or(type_name, |(prefix, _)| prefix);
+        let [_, false_diffs, drift, hazards, _] = rows
+            .entry(providers.get(type_name).unwrap_or(&implied))
+            .or_default();
         *match finding.rule.kind() {
             Kind::FalseDiff => false_diffs,
             Kind::Drift => drift,
@@ -156,13 +240,26 @@ pub fn by_provider(report: &Report) -> BTreeMap<&str, [usize; 5]> {
 
 /// "2 errors, 1 note (besides 1 ignored); 14 of 15 resources checked (3 against the plan alone)".
 pub fn outcome(report: &Report) -> String {
-    let found = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (report.count(severity), severity));
+    let found = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|severity| (report.count(severity), severity));
     let found = present(found.map(|(number, severity)| (number, count(number, label(severity)))));
-    let with = |wanted| coverage(report).filter(|(_, evidence)| *evidence == Some(wanted)).count();
-    let (live, plan, configuration) = (with(Evidence::Live), with(Evidence::Plan), with(Evidence::Configuration));
+    let with = |wanted| {
+        coverage(report)
+            .filter(|(_, evidence)| *evidence == Some(wanted))
+            .count()
+    };
+    let (live, plan, configuration) = (
+        with(Evidence::Live),
+        with(Evidence::Plan),
+        with(Evidence::Configuration),
+    );
     let (checked, all) = (live + plan + configuration, report.resources.len());
     let alone = |(number, what)| {
-        let share = if number == checked { String::new() } else { format!("{number} ") };
+        let share = if number == checked {
+            String::new()
+        } else {
+            format!("{number} ")
+        };
         (number, format!("{share}against the {what} alone"))
     };
     let offline = present([(plan, "plan"), (configuration, "configuration")].map(alone));
@@ -171,8 +268,14 @@ pub fn outcome(report: &Report) -> String {
     format!(
         "{}{}; {}{} checked{}",
         found.as_deref().unwrap_or("no findings"),
-        set_aside.map(|text| format!(" (besides {text})")).unwrap_or_default(),
-        if checked < all { format!("{checked} of ") } else { String::new() },
+        set_aside
+            .map(|text| format!(" (besides {text})"))
+            .unwrap_or_default(),
+        if checked < all {
+            format!("{checked} of ")
+        } else {
+            String::new()
+        },
         count(all, "resource"),
         offline.map(|text| format!(" ({text})")).unwrap_or_default(),
     )
@@ -180,7 +283,11 @@ pub fn outcome(report: &Report) -> String {
 
 /// The phrases whose number is not zero, if any.
 fn present(phrases: impl IntoIterator<Item = (usize, String)>) -> Option<String> {
-    let phrases: Vec<_> = phrases.into_iter().filter(|(number, _)| *number > 0).map(|(_, phrase)| phrase).collect();
+    let phrases: Vec<_> = phrases
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(_, phrase)| phrase)
+        .collect();
     (!phrases.is_empty()).then(|| phrases.join(", "))
 }
 
@@ -188,9 +295,18 @@ fn present(phrases: impl IntoIterator<Item = (usize, String)>) -> Option<String>
 pub fn inputs(report: &Report) -> String {
     let named = |what: &str, describe: &dyn Fn(&Source) -> Option<String>| {
         let names: IndexSet<_> = report.sources.iter().filter_map(describe).collect();
-        (names.len(), format!("{what} {}", some_of(names.iter(), MOST_NAMES)))
+        (
+            names.len(),
+            format!("{what} {}", some_of(names.iter(), MOST_NAMES)),
+        )
     };
-    let file = |name: &str| if name == "-" { format!("from {}", place(name)) } else { name.to_owned() };
+    let file = |name: &str| {
+        if name == "-" {
+            format!("from {}", place(name))
+        } else {
+            name.to_owned()
+        }
+    };
     let state = |source: &Source| {
         let name = source.state.as_deref()?;
         Some(match source.workspace.as_deref() {
@@ -202,14 +318,31 @@ pub fn inputs(report: &Report) -> String {
     let files = [
         named("state", &state),
         named("plan", &|source| source.plan.as_deref().map(file)),
-        named("configuration in", &|source| Some(place(source.configuration.as_deref()?).to_owned())),
+        named("configuration in", &|source| {
+            Some(place(source.configuration.as_deref()?).to_owned())
+        }),
     ];
-    let snapshot = report.snapshot.iter().map(|snapshot| (1, format!("snapshot {snapshot}")));
-    let accounts = report.accounts.iter().filter(|_| report.snapshot.is_none()).map(|account| {
-        let identity = account.identity.as_ref().map(|identity| format!(" as {identity}")).unwrap_or_default();
-        (1, format!("{} at {}{identity}", account.provider, account.endpoint))
-    });
-    present(files.into_iter().chain(snapshot).chain(accounts)).unwrap_or_else(|| "nothing".to_owned())
+    let snapshot = report
+        .snapshot
+        .iter()
+        .map(|snapshot| (1, format!("snapshot {snapshot}")));
+    let accounts = report
+        .accounts
+        .iter()
+        .filter(|_| report.snapshot.is_none())
+        .map(|account| {
+            let identity = account
+                .identity
+                .as_ref()
+                .map(|identity| format!(" as {identity}"))
+                .unwrap_or_default();
+            (
+                1,
+                format!("{} at {}{identity}", account.provider, account.endpoint),
+            )
+        });
+    present(files.into_iter().chain(snapshot).chain(accounts))
+        .unwrap_or_else(|| "nothing".to_owned())
 }
 
 /// The true size of all the plans together.
@@ -222,19 +355,34 @@ pub fn plan_size(report: &Report) -> Option<String> {
     let real = changes.saturating_sub(untrue);
     let listed = match changes {
         0 => "no changes".to_owned(),
-        _ => format!("{}: {untrue} {} false, {real} {} real", count(changes, "change"), are(untrue), are(real)),
+        _ => format!(
+            "{}: {untrue} {} false, {real} {} real",
+            count(changes, "change"),
+            are(untrue),
+            are(real)
+        ),
     };
     Some(match hidden {
         0 => format!("Terraform plans {listed}"),
-        _ => format!("Terraform plans {listed}, and {} {} not listed", count(hidden, "destroy"), are(hidden)),
+        _ => format!(
+            "Terraform plans {listed}, and {} {} not listed",
+            count(hidden, "destroy"),
+            are(hidden)
+        ),
     })
 }
 
 /// The whole report in one line, where there is nothing more to tell.
 pub fn clean(report: &Report) -> Option<String> {
-    (report.findings.is_empty() && report.remarks.is_empty() && report.incomplete().is_none()).then(|| {
-        let parts =
-            [Some(outcome(report)), Some(format!("read {}", inputs(report))), unsupported(report), plan_size(report)];
-        parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
-    })
+    (report.findings.is_empty() && report.remarks.is_empty() && report.incomplete().is_none()).then(
+        || {
+            let parts = [
+                Some(outcome(report)),
+                Some(format!("read {}", inputs(report))),
+                unsupported(report),
+                plan_size(report),
+            ];
+            parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+        },
+    )
 }

@@ -9,15 +9,35 @@ use crate::model::{Effect, Finding, Rule, Severity};
 
 pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
     let finding = diff.finding(scene, Rule::EquivalentValue);
-    if let Some(masked) = diff.differences.iter().find(|difference| difference.nature == Nature::Masked) {
+    if let Some(masked) = diff
+        .differences
+        .iter()
+        .find(|difference| difference.nature == Nature::Masked)
+    {
         return of_masked(scene, diff, masked, finding);
     }
-    let ways =
-        diff.differences.iter().flat_map(|it| if let Nature::Respelt(ways) = &it.nature { &ways[..] } else { &[] });
+    let ways = diff.differences.iter().flat_map(|it| {
+        if let Nature::Respelt(ways) = &it.nature {
+            &ways[..]
+        } else {
+            &[]
+        }
+    });
     let ways: IndexSet<_> = ways.map(|way| way.describe()).collect();
-    let order = diff.differences.iter().any(Difference::is_reordering).then_some("order");
-    let ways = ways.into_iter().chain(order).collect::<Vec<_>>().join(" and ");
-    let detail = format!("{}; they differ only in {ways}", diff.contrasts(scene, |it| !it.is_reordering()));
+    let order = diff
+        .differences
+        .iter()
+        .any(Difference::is_reordering)
+        .then_some("order");
+    let ways = ways
+        .into_iter()
+        .chain(order)
+        .collect::<Vec<_>>()
+        .join(" and ");
+    let detail = format!(
+        "{}; they differ only in {ways}",
+        diff.contrasts(scene, |it| !it.is_reordering())
+    );
     let help = match (finding.confirmed, diff.remedy()) {
         (false, _) => "Give the configuration (--config-dir) or a plan (--plan), to see which spelling it uses.".into(),
         (true, Some(remedy)) => remedy.to_owned(),
@@ -35,11 +55,21 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
             ),
         },
     };
-    Finding { detail, help, cause: Some("resources may get another spelling at the next refresh".into()), ..finding }
+    Finding {
+        detail,
+        help,
+        cause: Some("resources may get another spelling at the next refresh".into()),
+        ..finding
+    }
 }
 
 /// A mask says nothing of the value behind it. The diff is a warning only where the API shows that it masks.
-fn of_masked(scene: &Scene<'_, '_>, diff: &FalseDiff<'_>, masked: &Difference<'_>, finding: Finding) -> Finding {
+fn of_masked(
+    scene: &Scene<'_, '_>,
+    diff: &FalseDiff<'_>,
+    masked: &Difference<'_>,
+    finding: Finding,
+) -> Finding {
     let is_under_way = scene.subject.found().is_some() && !matches!(diff.cost, Cost::Buries(_));
     let name = scene.name(&masked.attribute().into());
     Finding {

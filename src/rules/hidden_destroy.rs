@@ -35,19 +35,47 @@ pub fn doomed<'e, 'a>(estate: &'e Estate<'a>) -> HashMap<usize, Doom<'e, 'a>> {
     }
     // Of several dying parents the nearest is named, since a trigger on that one covers those above it too.
     let rank = |doom: &Doom<'_, '_>| {
-        let [child, parent] = [doom.link.child, doom.link.parent].map(|position| &subjects[position].address().module);
-        (doom.fall.is_certain, child == parent, depths[doom.link.parent])
+        let [child, parent] = [doom.link.child, doom.link.parent]
+            .map(|position| &subjects[position].address().module);
+        (
+            doom.fall.is_certain,
+            child == parent,
+            depths[doom.link.parent],
+        )
     };
-    let is_refused = |subject: &Subject<'_>| estate.stack.plan.is_none() && subject.next.prevents_destroy();
-    let roots =
-        subjects.iter().enumerate().filter(|(_, it)| it.next.action.destroys() && !it.is_missing() && !is_refused(it));
-    let mut dying: VecDeque<_> =
-        roots.map(|(root, it)| (root, Fall { root, is_certain: it.knows_intent(), caveat: None })).collect();
+    let is_refused =
+        |subject: &Subject<'_>| estate.stack.plan.is_none() && subject.next.prevents_destroy();
+    let roots = subjects
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.next.action.destroys() && !it.is_missing() && !is_refused(it));
+    let mut dying: VecDeque<_> = roots
+        .map(|(root, it)| {
+            (
+                root,
+                Fall {
+                    root,
+                    is_certain: it.knows_intent(),
+                    caveat: None,
+                },
+            )
+        })
+        .collect();
     let mut doomed: HashMap<usize, Doom<'_, '_>> = HashMap::new();
     while let Some((parent, fall)) = dying.pop_front() {
-        for &link in contained.get(&parent).into_iter().flatten().filter(|it| stays(it, &subjects[it.child])) {
-            let is_certain = fall.is_certain && link.is_certain && is_foreseen(&subjects[link.child]);
-            let fall = Fall { is_certain, caveat: link.entry.caveat.as_deref().or(fall.caveat), ..fall };
+        for &link in contained
+            .get(&parent)
+            .into_iter()
+            .flatten()
+            .filter(|it| stays(it, &subjects[it.child]))
+        {
+            let is_certain =
+                fall.is_certain && link.is_certain && is_foreseen(&subjects[link.child]);
+            let fall = Fall {
+                is_certain,
+                caveat: link.entry.caveat.as_deref().or(fall.caveat),
+                ..fall
+            };
             let (doom, known) = (Doom { link, fall }, doomed.get(&link.child).copied());
             if known.is_none_or(|known| is_certain && !known.fall.is_certain) {
                 dying.push_back((link.child, fall));
@@ -58,7 +86,11 @@ pub fn doomed<'e, 'a>(estate: &'e Estate<'a>) -> HashMap<usize, Doom<'e, 'a>> {
         }
     }
     // Without a plan, a trigger that passes through a resource of another provider is not seen to fire.
-    for link in estate.links.iter().filter(|link| link.is_guarded && estate.stack.plan.is_none()) {
+    for link in estate
+        .links
+        .iter()
+        .filter(|link| link.is_guarded && estate.stack.plan.is_none())
+    {
         if subjects[link.parent].next.action == Action::Replace {
             doomed.remove(&link.child);
         }
@@ -68,8 +100,10 @@ pub fn doomed<'e, 'a>(estate: &'e Estate<'a>) -> HashMap<usize, Doom<'e, 'a>> {
 
 /// Each that dies unlisted, the parent that it lies in, and whether that is certain.
 pub fn unlisted_destroys(estate: &Estate<'_>) -> Vec<(usize, usize, bool)> {
-    let mut all: Vec<_> =
-        doomed(estate).into_iter().map(|(child, it)| (child, it.link.parent, it.fall.is_certain)).collect();
+    let mut all: Vec<_> = doomed(estate)
+        .into_iter()
+        .map(|(child, it)| (child, it.link.parent, it.fall.is_certain))
+        .collect();
     all.sort_unstable();
     all
 }
@@ -85,28 +119,54 @@ fn is_foreseen(child: &Subject<'_>) -> bool {
 /// The apply neither destroys the child nor gives it to another parent.
 fn stays(link: &Link<'_>, child: &Subject<'_>) -> bool {
     let moves = |path: &String| {
-        let [before, after] = [&child.refreshed, &child.next.desired].map(|view| values_at(view, path));
-        let is_edited = child.next.pending.iter().any(|it| it.is_real() && it.left_path.dotted() == *path);
+        let [before, after] =
+            [&child.refreshed, &child.next.desired].map(|view| values_at(view, path));
+        let is_edited = child
+            .next
+            .pending
+            .iter()
+            .any(|it| it.is_real() && it.left_path.dotted() == *path);
         is_edited && before != after && !after.iter().any(|value| value.has_unknown())
     };
-    matches!(child.next.action, Action::NoOp | Action::Update | Action::Forget)
-        && !child.is_missing()
+    matches!(
+        child.next.action,
+        Action::NoOp | Action::Update | Action::Forget
+    ) && !child.is_missing()
         && !link.entry.matches.keys().any(moves)
 }
 
 pub fn explain(scene: &Scene<'_, '_>, Doom { link, fall }: &Doom<'_, '_>) -> Finding {
-    let (parent, root) = (&scene.estate.subjects[link.parent], &scene.estate.subjects[fall.root]);
+    let (parent, root) = (
+        &scene.estate.subjects[link.parent],
+        &scene.estate.subjects[fall.root],
+    );
     let through = match link.parent == fall.root {
         true => "which".to_owned(),
         false => format!("which dies with {}, which", root.address()),
     };
-    let in_vain = scene.subject.next.prevents_destroy().then_some("Its `prevent_destroy` does not stop that");
-    let caveat: String = in_vain.into_iter().chain(fall.caveat).flat_map(|sentence| [". ", sentence]).collect();
+    let in_vain = scene
+        .subject
+        .next
+        .prevents_destroy()
+        .then_some("Its `prevent_destroy` does not stop that");
+    let caveat: String = in_vain
+        .into_iter()
+        .chain(fall.caveat)
+        .flat_map(|sentence| [". ", sentence])
+        .collect();
     let (advice, repair) = remedy(scene, link);
-    let is_rebuilt = root.next.action == Action::Replace && scene.subject.next.action != Action::Forget;
-    let rebuild = [Some(advice), follow(scene, link)].into_iter().flatten().filter(|_| is_rebuilt);
+    let is_rebuilt =
+        root.next.action == Action::Replace && scene.subject.next.action != Action::Forget;
+    let rebuild = [Some(advice), follow(scene, link)]
+        .into_iter()
+        .flatten()
+        .filter(|_| is_rebuilt);
     let finding = Finding {
-        detail: format!("it lies in {}, {through} {}{caveat}", parent.address(), end_of(root)),
+        detail: format!(
+            "it lies in {}, {through} {}{caveat}",
+            parent.address(),
+            end_of(root)
+        ),
         help: rebuild.chain([rescue(root)]).collect::<Vec<_>>().join("\n"),
         repair: repair.filter(|_| is_rebuilt),
         written_at: link.attribute().split('.').next().map(Into::into),
@@ -121,9 +181,17 @@ pub fn explain(scene: &Scene<'_, '_>, Doom { link, fall }: &Doom<'_, '_>) -> Fin
         return finding;
     }
     let (doubt, way_out) = match link.is_certain {
-        true if scene.subject.knows_intent() => ("the configuration may put it in the plan", "Give --plan"),
-        true => ("the configuration may put it in the plan", "Give --config-dir or --plan"),
-        false => ("it may lie in another object of that name", "Give the provider's settings"),
+        true if scene.subject.knows_intent() => {
+            ("the configuration may put it in the plan", "Give --plan")
+        }
+        true => (
+            "the configuration may put it in the plan",
+            "Give --config-dir or --plan",
+        ),
+        false => (
+            "it may lie in another object of that name",
+            "Give the provider's settings",
+        ),
     };
     Finding {
         severity: Severity::Note,
@@ -131,7 +199,10 @@ pub fn explain(scene: &Scene<'_, '_>, Doom { link, fall }: &Doom<'_, '_>) -> Fin
         headline: "may be destroyed without a line in the plan".into(),
         detail: format!("{}; but {doubt}", finding.detail.trim_end_matches('.')),
         help: format!("{way_out} to settle it.\n{}", finding.help),
-        cause: Some(format!("resources may be destroyed with {}, without a line in the plan", root.address())),
+        cause: Some(format!(
+            "resources may be destroyed with {}, without a line in the plan",
+            root.address()
+        )),
         ..finding
     }
 }
@@ -143,7 +214,9 @@ fn rescue(root: &Subject<'_>) -> String {
             "To keep it, keep {address}; if that only has a new address, add a `moved` block. Else remove it from the \
              configuration too."
         ),
-        (_, Reason::Tainted) if root.next.forcing.is_empty() => format!("To keep it and its data, untaint {address}."),
+        (_, Reason::Tainted) if root.next.forcing.is_empty() => {
+            format!("To keep it and its data, untaint {address}.")
+        }
         _ => format!("To keep it and its data, do not replace {address}."),
     }
 }
@@ -151,7 +224,10 @@ fn rescue(root: &Subject<'_>) -> String {
 /// A child that is rebuilt must also find its parent, which may come back under another name or in another place.
 fn follow(scene: &Scene<'_, '_>, link: &Link<'_>) -> Option<String> {
     let (entry, parent) = (link.entry, &scene.estate.subjects[link.parent]);
-    let named = entry.matches.iter().filter_map(|(own, theirs)| Some((own, theirs.0.first()?)));
+    let named = entry
+        .matches
+        .iter()
+        .filter_map(|(own, theirs)| Some((own, theirs.0.first()?)));
     let parts_from = |(own, theirs): &(&String, &String)| {
         let stays_at = [
             scene.subject.refreshed[own.as_str()].as_str(),
@@ -163,9 +239,13 @@ fn follow(scene: &Scene<'_, '_>, link: &Link<'_>) -> Option<String> {
             .pending_in(theirs)
             .any(|edit| edit.is_real() && !edit.right.is_empty() && edit.right.as_str() != stays_at)
     };
-    let (own, theirs) = named.chain(entry.scope.0.iter().map(|path| (path, path))).find(parts_from)?;
+    let (own, theirs) = named
+        .chain(entry.scope.0.iter().map(|path| (path, path)))
+        .find(parts_from)?;
     let source = spelling(scene, link).unwrap_or_else(|| parent.address().to_string());
-    Some(format!("Its `{own}` must follow the parent's too: take it from `{source}.{theirs}`."))
+    Some(format!(
+        "Its `{own}` must follow the parent's too: take it from `{source}.{theirs}`."
+    ))
 }
 
 fn end_of(root: &Subject<'_>) -> String {
@@ -177,7 +257,11 @@ fn end_of(root: &Subject<'_>) -> String {
         (_, Reason::Triggered) => "is being replaced by its `replace_triggered_by`".into(),
         (_, Reason::Attributes) if next.forcing.is_empty() => "is being replaced".into(),
         (_, Reason::Attributes) => {
-            let names: BTreeSet<_> = next.forcing.iter().map(|path| format!("`{}`", path.root())).collect();
+            let names: BTreeSet<_> = next
+                .forcing
+                .iter()
+                .map(|path| format!("`{}`", path.root()))
+                .collect();
             format!("is being replaced because of {}", some_of(names.iter(), 3))
         }
     }

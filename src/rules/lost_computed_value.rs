@@ -27,18 +27,30 @@ pub fn check(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
     let subject = scene.subject;
     let live = subject.found().unwrap_or(&subject.refreshed);
     let is_reordered = |name: &str| {
-        found
-            .iter()
-            .any(|it| it.rule == Rule::ReorderedList && it.attribute.as_ref().is_some_and(|at| at.root() == name))
+        found.iter().any(|it| {
+            it.rule == Rule::ReorderedList
+                && it.attribute.as_ref().is_some_and(|at| at.root() == name)
+        })
     };
     let attribute = |(name, live): (&str, &Value)| {
         let mut losses = Vec::new();
-        search(subject, &subject.place(name), &name.into(), [&subject.stored()[name], live], &mut losses);
+        search(
+            subject,
+            &subject.place(name),
+            &name.into(),
+            [&subject.stored()[name], live],
+            &mut losses,
+        );
         losses.retain(|loss| loss.how != How::AboutToMove || !is_reordered(name));
         explain(scene, name, &losses)
     };
-    let lists = live.entries().filter(|(name, live)| has_blocks(live) && subject.stored()[*name] != **live);
-    lists.filter(|_| !subject.next.action.leaves_state()).filter_map(attribute).collect()
+    let lists = live
+        .entries()
+        .filter(|(name, live)| has_blocks(live) && subject.stored()[*name] != **live);
+    lists
+        .filter(|_| !subject.next.action.leaves_state())
+        .filter_map(attribute)
+        .collect()
 }
 
 fn has_blocks(value: &Value) -> bool {
@@ -46,11 +58,21 @@ fn has_blocks(value: &Value) -> bool {
 }
 
 /// Elements are matched by their content, never by position or by the value in question.
-fn search(subject: &Subject<'_>, place: &Place<'_>, path: &AttributePath, lists: [&Value; 2], losses: &mut Vec<Loss>) {
+fn search(
+    subject: &Subject<'_>,
+    place: &Place<'_>,
+    path: &AttributePath,
+    lists: [&Value; 2],
+    losses: &mut Vec<Loss>,
+) {
     let [stored, live] = lists.map(Value::items);
     let sample = live.first().unwrap_or(&Value::Null);
     let field = |name: &str| place.field(name, Surroundings::of(sample, subject.stored()));
-    let assigned: Vec<_> = sample.entries().map(|(name, _)| name).filter(|name| field(name).facts.assigned).collect();
+    let assigned: Vec<_> = sample
+        .entries()
+        .map(|(name, _)| name)
+        .filter(|name| field(name).facts.assigned)
+        .collect();
     if assigned.is_empty() && !live.iter().flat_map(Value::children).any(has_blocks) {
         return;
     }
@@ -58,43 +80,82 @@ fn search(subject: &Subject<'_>, place: &Place<'_>, path: &AttributePath, lists:
     let partners = comparison.partners(place, lists);
     let content = |element: &Value| element.with(assigned.iter().map(|name| (*name, Value::Null)));
     for name in &assigned {
-        let owners: HashMap<_, _> = live.iter().map(|element| (element[*name].text(), element)).collect();
-        for &[i, j] in partners.iter().filter(|[_, j]| live[*j][*name].scalar().is_some_and(|it| !it.is_empty())) {
+        let owners: HashMap<_, _> = live
+            .iter()
+            .map(|element| (element[*name].text(), element))
+            .collect();
+        for &[i, j] in partners
+            .iter()
+            .filter(|[_, j]| live[*j][*name].scalar().is_some_and(|it| !it.is_empty()))
+        {
             let is_right = |owner: &Value| content(owner) == content(&live[j]);
-            let how = match owners.get(stored[i][*name].text()).filter(|_| !stored[i][*name].is_empty()) {
+            let how = match owners
+                .get(stored[i][*name].text())
+                .filter(|_| !stored[i][*name].is_empty())
+            {
                 None => How::Lacking,
                 Some(owner) if !is_right(owner) => How::Misplaced,
-                Some(_) if place.facts.read == Read::ByPosition && live.get(i).is_some_and(|it| !is_right(it)) => {
+                Some(_)
+                    if place.facts.read == Read::ByPosition
+                        && live.get(i).is_some_and(|it| !is_right(it)) =>
+                {
                     How::AboutToMove
                 }
                 Some(_) => continue,
             };
             let (stored, live) = (stored[i][*name].clone(), live[j][*name].clone());
-            losses.push(Loss { path: path.join(i).join(*name), stored, live, how });
+            losses.push(Loss {
+                path: path.join(i).join(*name),
+                stored,
+                live,
+                how,
+            });
         }
     }
     for [i, j] in partners {
         for (name, inner) in live[j].entries().filter(|(_, inner)| has_blocks(inner)) {
-            search(subject, &field(name), &path.join(i).join(name), [&stored[i][name], inner], losses);
+            search(
+                subject,
+                &field(name),
+                &path.join(i).join(name),
+                [&stored[i][name], inner],
+                losses,
+            );
         }
     }
 }
 
 fn explain(scene: &Scene<'_, '_>, name: &str, losses: &[Loss]) -> Option<Finding> {
     let how = losses.iter().map(|loss| loss.how).min()?;
-    let clause = |Loss { path, stored, live, how }: &Loss| {
-        let (name, stored, live) = (scene.name(path), scene.quote(path, stored), scene.quote(path, live));
+    let clause = |Loss {
+                      path,
+                      stored,
+                      live,
+                      how,
+                  }: &Loss| {
+        let (name, stored, live) = (
+            scene.name(path),
+            scene.quote(path, stored),
+            scene.quote(path, live),
+        );
         match how {
-            How::Misplaced => format!("{name} is {stored}, which belongs to another element; the API has {live}"),
+            How::Misplaced => {
+                format!("{name} is {stored}, which belongs to another element; the API has {live}")
+            }
             How::Lacking => format!("{name} is {stored} in the state, and the API has {live}"),
-            How::AboutToMove => format!("{name} is right, but the API now lists that element elsewhere"),
+            How::AboutToMove => {
+                format!("{name} is right, but the API now lists that element elsewhere")
+            }
         }
     };
     let by_position = "A later edit of one element would then change or delete another. Put the blocks in the API's \
                        order and apply, or recreate the resource.";
     let (headline, help) = match how {
         How::Misplaced => ("holds values on the wrong elements", by_position),
-        How::AboutToMove => ("will hold values on the wrong elements after the next refresh", by_position),
+        How::AboutToMove => (
+            "will hold values on the wrong elements after the next refresh",
+            by_position,
+        ),
         How::Lacking => (
             "lacks values that the API has filled in",
             "Run `terraform apply -refresh-only` before you edit these blocks.",
@@ -105,6 +166,11 @@ fn explain(scene: &Scene<'_, '_>, name: &str, losses: &[Loss]) -> Option<Finding
         values: scene.values(&name.into()),
         detail: sentences(losses.iter().map(clause)),
         help: help.into(),
-        ..scene.finding(Rule::LostComputedValue, Severity::Warning, Effect::None, headline)
+        ..scene.finding(
+            Rule::LostComputedValue,
+            Severity::Warning,
+            Effect::None,
+            headline,
+        )
     })
 }

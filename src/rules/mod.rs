@@ -30,12 +30,24 @@ pub fn judge<'a>(estate: &Estate<'a>, secrets: &Secrets<'_>) -> Vec<(usize, Find
     let all_missing = missing::wholly_missing(estate);
     let namesakes = wrong_environment_revision::Namesakes::of(estate);
     let mut findings = Vec::new();
-    for (position, subject) in estate.subjects.iter().enumerate().filter(|(_, subject)| !subject.resource.deposed) {
-        let scene = Scene { estate, position, subject, secrets };
+    for (position, subject) in estate
+        .subjects
+        .iter()
+        .enumerate()
+        .filter(|(_, subject)| !subject.resource.deposed)
+    {
+        let scene = Scene {
+            estate,
+            position,
+            subject,
+            secrets,
+        };
         let mut found = Vec::from_iter(missing::check(&scene, &all_missing));
         if found.is_empty() {
             found.extend(false_diff::find(&scene).iter().map(|diff| {
-                let has = |wanted: fn(&Nature) -> bool| diff.differences.iter().any(|it| wanted(&it.nature));
+                let has = |wanted: fn(&Nature) -> bool| {
+                    diff.differences.iter().any(|it| wanted(&it.nature))
+                };
                 if has(|nature| matches!(nature, Nature::Prefix | Nature::LostOwner)) {
                     stripped_prefix::explain(&scene, diff)
                 } else if has(|nature| matches!(nature, Nature::Respelt(_) | Nature::Masked)) {
@@ -49,9 +61,16 @@ pub fn judge<'a>(estate: &Estate<'a>, secrets: &Secrets<'_>) -> Vec<(usize, Find
             found.extend(reordered_list::unjudged(&scene, &found));
             found.extend(wrong_environment_revision::check(&scene, &namesakes));
             found.extend(changed::check(&scene));
-            found.extend(doomed.get(&position).map(|doom| hidden_destroy::explain(&scene, doom)));
+            found.extend(
+                doomed
+                    .get(&position)
+                    .map(|doom| hidden_destroy::explain(&scene, doom)),
+            );
         }
-        found.extend(name_reference::check(&scene, doomed.contains_key(&position)));
+        found.extend(name_reference::check(
+            &scene,
+            doomed.contains_key(&position),
+        ));
         findings.extend(found.into_iter().map(|finding| (position, finding)));
     }
     findings

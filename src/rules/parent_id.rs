@@ -8,36 +8,67 @@ use crate::predict::{Instance, Link};
 pub fn remedy(scene: &Scene<'_, '_>, link: &Link<'_>) -> (String, Option<Repair>) {
     if link.is_guarded {
         let parent = scene.estate.subjects[link.parent].address();
-        return (format!("Its `replace_triggered_by` will fire once {parent} is in the plan."), None);
+        return (
+            format!("Its `replace_triggered_by` will fire once {parent} is in the plan."),
+            None,
+        );
     }
-    let argument = link.entry.by_id.as_ref().filter(|_| has_by_id(scene, link.entry));
+    let argument = link
+        .entry
+        .by_id
+        .as_ref()
+        .filter(|_| has_by_id(scene, link.entry));
     // An ID that the provider changes in place rebuilds nothing.
-    let rebuilds = |argument: &&String| !scene.subject.audited || scene.subject.place(argument).facts.replaces;
-    match (argument.filter(|argument| !link.is_fatal || rebuilds(argument)), link.is_fatal) {
+    let rebuilds =
+        |argument: &&String| !scene.subject.audited || scene.subject.place(argument).facts.replaces;
+    match (
+        argument.filter(|argument| !link.is_fatal || rebuilds(argument)),
+        link.is_fatal,
+    ) {
         (Some(argument), _) => by_id(scene, link, argument),
         (None, true) => by_trigger(scene, link),
         (None, false) => {
             let parent = scene.estate.subjects[link.parent].address();
-            let by_id = by_id_hint(scene, link.entry).unwrap_or_else(|| "The provider takes no ID here.".into());
-            (format!("{by_id} Keep the name of {parent} unique, and do not give it to another object."), None)
+            let by_id = by_id_hint(scene, link.entry)
+                .unwrap_or_else(|| "The provider takes no ID here.".into());
+            (
+                format!(
+                    "{by_id} Keep the name of {parent} unique, and do not give it to another object."
+                ),
+                None,
+            )
         }
     }
 }
 
 /// Names the argument that takes an ID, where some version of the provider has one.
 pub fn by_id_hint(scene: &Scene<'_, '_>, entry: &ReferenceEntry) -> Option<String> {
-    let needed = entry.by_id_versions.as_ref().filter(|_| !has_by_id(scene, entry));
-    let condition = needed.map(|versions| format!(", with provider {versions}")).unwrap_or_default();
-    Some(format!("`{}` takes an ID instead{condition}.", entry.by_id.as_ref()?))
+    let needed = entry
+        .by_id_versions
+        .as_ref()
+        .filter(|_| !has_by_id(scene, entry));
+    let condition = needed
+        .map(|versions| format!(", with provider {versions}"))
+        .unwrap_or_default();
+    Some(format!(
+        "`{}` takes an ID instead{condition}.",
+        entry.by_id.as_ref()?
+    ))
 }
 
 fn has_by_id(scene: &Scene<'_, '_>, entry: &ReferenceEntry) -> bool {
-    entry.by_id_versions.as_ref().is_none_or(|needed| scene.subject.versions.all_satisfy(needed))
+    entry
+        .by_id_versions
+        .as_ref()
+        .is_none_or(|needed| scene.subject.versions.all_satisfy(needed))
 }
 
 /// The parent as the child's block can write it for all of its instances, if it can.
 pub fn spelling(scene: &Scene<'_, '_>, link: &Link<'_>) -> Option<String> {
-    let (child, parent) = (scene.subject.address(), scene.estate.subjects[link.parent].address());
+    let (child, parent) = (
+        scene.subject.address(),
+        scene.estate.subjects[link.parent].address(),
+    );
     let block = parent.local().block();
     match (link.instance, &child.key) {
         _ if parent.module != child.module => None,
@@ -53,7 +84,10 @@ fn by_id(scene: &Scene<'_, '_>, link: &Link<'_>, argument: &str) -> (String, Opt
     let spelling = spelling(scene, link);
     let mut help = match &spelling {
         Some(spelling) => format!("Refer to it by ID: `{argument} = {spelling}.id`."),
-        None => format!("Refer to it by ID: set `{argument}` to the `id` of {}.", parent.address()),
+        None => format!(
+            "Refer to it by ID: set `{argument}` to the `id` of {}.",
+            parent.address()
+        ),
     };
     let drop = Vec::from_iter(link.entry.by_name.clone().filter(|name| name != argument));
     let replaces = |name: &str| child.place(name).facts.replaces;
@@ -62,17 +96,30 @@ fn by_id(scene: &Scene<'_, '_>, link: &Link<'_>, argument: &str) -> (String, Opt
     if is_costly {
         help += " That edit replaces this resource, so make it when you rebuild it anyway.";
     }
-    let repair = Repair::ReferById { drop, argument: argument.into(), parent: parent.address().clone() };
+    let repair = Repair::ReferById {
+        drop,
+        argument: argument.into(),
+        parent: parent.address().clone(),
+    };
     (help, (spelling.is_some() && !is_costly).then_some(repair))
 }
 
 fn by_trigger(scene: &Scene<'_, '_>, link: &Link<'_>) -> (String, Option<Repair>) {
-    let (child, parent) = (scene.subject.address(), scene.estate.subjects[link.parent].address());
-    let line =
-        |trigger: String| format!("`replace_triggered_by = [{trigger}]` to the `lifecycle` of {}", child.block());
+    let (child, parent) = (
+        scene.subject.address(),
+        scene.estate.subjects[link.parent].address(),
+    );
+    let line = |trigger: String| {
+        format!(
+            "`replace_triggered_by = [{trigger}]` to the `lifecycle` of {}",
+            child.block()
+        )
+    };
     if let Some(spelling) = spelling(scene, link) {
         let line = line(format!("{spelling}.id"));
-        let help = format!("Add {line} (Terraform 1.2 or later), so that a plan rebuilds it with its parent.");
+        let help = format!(
+            "Add {line} (Terraform 1.2 or later), so that a plan rebuilds it with its parent."
+        );
         return (help, Some(Repair::TriggerOn(parent.clone())));
     }
     // A trigger can name only its own module's resources, and index them only by its own key.

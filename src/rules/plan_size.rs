@@ -7,16 +7,33 @@ use crate::model::{Action, Address, Change, Effect, Finding, Kind, PlanSize, Rul
 use crate::predict::{Estate, Subject, Upload};
 
 /// `is_counted` says which addresses the run is about.
-pub fn plan_size(estate: &Estate<'_>, findings: &[Finding], is_counted: impl Fn(&Address) -> bool) -> Option<PlanSize> {
+pub fn plan_size(
+    estate: &Estate<'_>,
+    findings: &[Finding],
+    is_counted: impl Fn(&Address) -> bool,
+) -> Option<PlanSize> {
     let plan = estate.stack.plan.as_ref()?;
-    let changes = plan.changes.iter().filter(|(address, it)| is_change(&it.change) && is_counted(address));
+    let changes = plan
+        .changes
+        .iter()
+        .filter(|(address, it)| is_change(&it.change) && is_counted(address));
     let mut false_diffs: HashMap<_, Vec<_>> = HashMap::new();
-    for finding in findings.iter().filter(|it| it.confirmed && it.severity > Severity::Note) {
+    for finding in findings
+        .iter()
+        .filter(|it| it.confirmed && it.severity > Severity::Note)
+    {
         if finding.rule.kind() == Kind::FalseDiff && finding.effect != Effect::None {
-            false_diffs.entry(&finding.address).or_default().push(finding);
+            false_diffs
+                .entry(&finding.address)
+                .or_default()
+                .push(finding);
         }
     }
-    let is_false = |subject: &&Subject<'_>| false_diffs.get(subject.address()).is_some_and(|it| vanishes(subject, it));
+    let is_false = |subject: &&Subject<'_>| {
+        false_diffs
+            .get(subject.address())
+            .is_some_and(|it| vanishes(subject, it))
+    };
     Some(PlanSize {
         changes: changes.count() + plan.cleanups,
         false_changes: estate
@@ -24,7 +41,10 @@ pub fn plan_size(estate: &Estate<'_>, findings: &[Finding], is_counted: impl Fn(
             .iter()
             .filter(|it| is_false(it) || only_uploads_again(it) && is_counted(it.address()))
             .count(),
-        hidden_destroys: findings.iter().filter(|it| it.rule == Rule::HiddenDestroy && it.confirmed).count(),
+        hidden_destroys: findings
+            .iter()
+            .filter(|it| it.rule == Rule::HiddenDestroy && it.confirmed)
+            .count(),
     })
 }
 
@@ -38,26 +58,40 @@ fn is_change(change: &Change) -> bool {
 }
 
 fn only_uploads_again(subject: &Subject<'_>) -> bool {
-    let is_unwritten = |name| subject.place(name).facts.computed && subject.writes(name) != Some(true);
+    let is_unwritten =
+        |name| subject.place(name).facts.computed && subject.writes(name) != Some(true);
     subject.next.upload == Upload::Again && subject.next.attributes().all(is_unwritten)
 }
 
 /// Whether the change would leave the plan with these false diffs.
 fn vanishes(subject: &Subject<'_>, false_diffs: &[&Finding]) -> bool {
     let next = &subject.next;
-    let explained: HashSet<_> = false_diffs.iter().filter_map(|it| Some(it.attribute.as_ref()?.root())).collect();
-    let is_needless_upload =
-        |name: &str| explained.contains(name) && false_diffs.iter().any(|it| it.rule == Rule::WrongEnvironmentRevision);
+    let explained: HashSet<_> = false_diffs
+        .iter()
+        .filter_map(|it| Some(it.attribute.as_ref()?.root()))
+        .collect();
+    let is_needless_upload = |name: &str| {
+        explained.contains(name)
+            && false_diffs
+                .iter()
+                .any(|it| it.rule == Rule::WrongEnvironmentRevision)
+    };
     let is_real = |difference: &Difference<'_>| match difference.nature {
-        Nature::Unknown => !is_needless_upload(difference.attribute()) && may_be_asked_for(subject, difference),
+        Nature::Unknown => {
+            !is_needless_upload(difference.attribute()) && may_be_asked_for(subject, difference)
+        }
         Nature::Real if next.action == Action::Replace => !is_only_built_anew(subject, difference),
         _ => !difference.is_false() && !explained.contains(difference.attribute()),
     };
     let is_needless = match next.action {
-        Action::Replace => false_diffs.iter().any(|finding| finding.effect == Effect::Replace),
+        Action::Replace => false_diffs
+            .iter()
+            .any(|finding| finding.effect == Effect::Replace),
         action => action == Action::Update,
     };
-    is_needless && !explained.iter().any(|name| subject.has_drifted(name)) && !next.pending.iter().any(is_real)
+    is_needless
+        && !explained.iter().any(|name| subject.has_drifted(name))
+        && !next.pending.iter().any(is_real)
 }
 
 /// Whether an unknown may come from the configuration, and not from the provider.
@@ -69,6 +103,8 @@ fn may_be_asked_for(subject: &Subject<'_>, unknown: &Difference<'_>) -> bool {
 
 /// A replacement starts from nothing, so what the block leaves out looks changed and is not.
 fn is_only_built_anew(subject: &Subject<'_>, difference: &Difference<'_>) -> bool {
-    let Difference { left, right, facts, .. } = difference;
+    let Difference {
+        left, right, facts, ..
+    } = difference;
     left.is_blank() && right.is_blank() || right.is_null() && facts.computed && subject.audited
 }

@@ -13,55 +13,114 @@ const MOST_ELEMENTS: usize = 8;
 
 pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
     let finding = diff.finding(scene, Rule::ReorderedList);
-    let Some(list @ Difference { nature: Nature::Reordered { positions, proven }, .. }) = diff.differences.first()
+    let Some(
+        list @ Difference {
+            nature: Nature::Reordered { positions, proven },
+            ..
+        },
+    ) = diff.differences.first()
     else {
         return finding;
     };
-    let (name, [here, there]) = (scene.name(&list.left_path), diff.sides.map(|view| view.whereabouts()));
-    let same = format!("{name} has the same {} {here} as {there}, in another order", count(positions.len(), "element"));
+    let (name, [here, there]) = (
+        scene.name(&list.left_path),
+        diff.sides.map(|view| view.whereabouts()),
+    );
+    let same = format!(
+        "{name} has the same {} {here} as {there}, in another order",
+        count(positions.len(), "element")
+    );
     let reorder = || {
-        let order = format!("Write the elements in this order: {}.", order(scene, list, positions));
-        [Some(order.as_str()), diff.remedy()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let order = format!(
+            "Write the elements in this order: {}.",
+            order(scene, list, positions)
+        );
+        [Some(order.as_str()), diff.remedy()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let (detail, help) = match &diff.cost {
         Cost::Buries(edits) => {
             let edits = sentences(edits.iter().map(|edit| contrast(scene, edit, diff.sides)));
-            (format!("the other elements of {name} only change places; what really changes: {edits}"), reorder())
+            (
+                format!(
+                    "the other elements of {name} only change places; what really changes: {edits}"
+                ),
+                reorder(),
+            )
         }
         _ if !proven => {
             let (type_name, path) = (scene.subject.resource.type_name(), list.left_path.dotted());
-            let entry = format!("[[attribute]]\ntype = {type_name:?}\npath = {path:?}\norder = \"unordered\"");
+            let entry = format!(
+                "[[attribute]]\ntype = {type_name:?}\npath = {path:?}\norder = \"unordered\""
+            );
             (
-                format!("{same}: a real change if the order matters, as in a first-match list, and else a false one"),
-                format!("If the API gives the order no meaning, say so in a catalogue file of your own:\n{entry}"),
+                format!(
+                    "{same}: a real change if the order matters, as in a first-match list, and else a false one"
+                ),
+                format!(
+                    "If the API gives the order no meaning, say so in a catalogue file of your own:\n{entry}"
+                ),
             )
         }
         _ if !finding.confirmed => (
-            format!("{same}: a false diff under older versions of the provider, and none under newer ones"),
+            format!(
+                "{same}: a false diff under older versions of the provider, and none under newer ones"
+            ),
             "Name the version with --provider-version, or give a plan with --plan.".into(),
         ),
-        _ if list.facts.order == Some(Order::Sorted) => (format!("{same}, since the provider sorts them"), reorder()),
+        _ if list.facts.order == Some(Order::Sorted) => {
+            (format!("{same}, since the provider sorts them"), reorder())
+        }
         _ => (format!("{same}, which means nothing to the API"), reorder()),
     };
-    Finding { detail, help, ..finding }
+    Finding {
+        detail,
+        help,
+        ..finding
+    }
 }
 
 /// The elements in their stored order, each by the first field that tells them all apart, or else by its position.
 fn order(scene: &Scene<'_, '_>, list: &Difference<'_>, positions: &[usize]) -> String {
-    let elements = || positions.iter().map(|&position| &list.right.items()[position]);
+    let elements = || {
+        positions
+            .iter()
+            .map(|&position| &list.right.items()[position])
+    };
     let tells_apart = |field: &&str| {
         let mut seen = HashSet::new();
-        elements().all(|element| !element[*field].text().is_empty() && seen.insert(element[*field].text()))
+        elements().all(|element| {
+            !element[*field].text().is_empty() && seen.insert(element[*field].text())
+        })
     };
     let first = elements().next().unwrap_or(&Value::Null);
-    match (first.scalar(), first.entries().map(|(field, _)| field).filter(|field| *field != "id").find(tells_apart)) {
-        (Some(_), _) => some_of(elements().map(|element| scene.quote(&list.left_path, element)), MOST_ELEMENTS),
+    match (
+        first.scalar(),
+        first
+            .entries()
+            .map(|(field, _)| field)
+            .filter(|field| *field != "id")
+            .find(tells_apart),
+    ) {
+        (Some(_), _) => some_of(
+            elements().map(|element| scene.quote(&list.left_path, element)),
+            MOST_ELEMENTS,
+        ),
         (None, Some(field)) => {
             let path = list.left_path.join(field);
-            let values = some_of(elements().map(|element| scene.quote(&path, &element[field])), MOST_ELEMENTS);
+            let values = some_of(
+                elements().map(|element| scene.quote(&path, &element[field])),
+                MOST_ELEMENTS,
+            );
             format!("`{field}` {values}")
         }
-        (None, None) => format!("number {}", some_of(positions.iter().map(|position| position + 1), MOST_ELEMENTS)),
+        (None, None) => format!(
+            "number {}",
+            some_of(positions.iter().map(|position| position + 1), MOST_ELEMENTS)
+        ),
     }
 }
 
@@ -76,9 +135,18 @@ pub fn unjudged(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
         matches!(facts.order, Some(Order::Unordered | Order::Sorted))
             && facts.read == Read::Always
             && !facts.computed
-            && !found.iter().any(|finding| finding.attribute.as_ref().is_some_and(|path| path.root() == *name))
+            && !found.iter().any(|finding| {
+                finding
+                    .attribute
+                    .as_ref()
+                    .is_some_and(|path| path.root() == *name)
+            })
     };
-    let lists = subject.stored().entries().filter(|(_, value)| value.items().len() > 1).map(|(name, _)| name);
+    let lists = subject
+        .stored()
+        .entries()
+        .filter(|(_, value)| value.items().len() > 1)
+        .map(|(name, _)| name);
     let note = |name: &str| Finding {
         confirmed: false,
         attribute: Some(AttributePath::from(name)),
@@ -88,7 +156,12 @@ pub fn unjudged(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
         ),
         help: "Give the configuration (--config-dir) or a plan (--plan).".into(),
         cause: Some("resources have a list whose order could not be judged".into()),
-        ..scene.finding(Rule::ReorderedList, Severity::Note, Effect::None, "has a list whose order could not be judged")
+        ..scene.finding(
+            Rule::ReorderedList,
+            Severity::Note,
+            Effect::None,
+            "has a list whose order could not be judged",
+        )
     };
     lists.filter(is_open).map(note).collect()
 }

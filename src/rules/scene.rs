@@ -17,7 +17,13 @@ pub struct Scene<'s, 'a> {
 
 impl<'s, 'a> Scene<'s, 'a> {
     /// A confirmed finding about the whole resource, yet without its detail and help.
-    pub fn finding(&self, rule: Rule, severity: Severity, effect: Effect, headline: impl Into<String>) -> Finding {
+    pub fn finding(
+        &self,
+        rule: Rule,
+        severity: Severity,
+        effect: Effect,
+        headline: impl Into<String>,
+    ) -> Finding {
         Finding {
             rule,
             severity,
@@ -40,17 +46,30 @@ impl<'s, 'a> Scene<'s, 'a> {
 
     /// The references that this resource holds.
     pub fn links(&self) -> &'s [Link<'a>] {
-        let links = &self.estate.links[self.estate.links.partition_point(|link| link.child < self.position)..];
+        let links = &self.estate.links[self
+            .estate
+            .links
+            .partition_point(|link| link.child < self.position)..];
         &links[..links.partition_point(|link| link.child == self.position)]
     }
 
     /// The attribute in every view that has it. Views number elements differently, so the path has no index.
     pub fn values(&self, path: &AttributePath) -> Values {
-        let Subject { refreshed, next, change, .. } = self.subject;
+        let Subject {
+            refreshed,
+            next,
+            change,
+            ..
+        } = self.subject;
         let (name, stored) = (path.root(), self.subject.stored());
         let live = self.subject.found().filter(|live| live.get(name).is_some());
-        let configured = self.subject.argument(name).map(|argument| Value::object([(name, argument.value.clone())]));
-        let is_new = |view: &&Value| view[name] != stored[name] && live.is_none_or(|live| view[name] != live[name]);
+        let configured = self
+            .subject
+            .argument(name)
+            .map(|argument| Value::object([(name, argument.value.clone())]));
+        let is_new = |view: &&Value| {
+            view[name] != stored[name] && live.is_none_or(|live| view[name] != live[name])
+        };
         let shown = |view: Option<&Value>| view.map(|view| self.mask(path, view.at(path)));
         Values {
             state: shown(Some(stored)),
@@ -64,14 +83,21 @@ impl<'s, 'a> Scene<'s, 'a> {
 
     /// Where some differences in one attribute lie, as exactly as one path can say, and the values there. `sides`
     /// names the two views that differ.
-    pub fn pinpoint(&self, differences: &[Difference<'_>], sides: [View; 2]) -> (AttributePath, Values) {
+    pub fn pinpoint(
+        &self,
+        differences: &[Difference<'_>],
+        sides: [View; 2],
+    ) -> (AttributePath, Values) {
         let path = match differences {
             [only] => self.secrets.visible_path(self.subject, &only.left_path),
             _ => differences.first().map_or("", Difference::attribute).into(),
         };
         match differences {
             [only] if path.has_index() => {
-                let mut values = Values { element: self.element(only, sides), ..Values::default() };
+                let mut values = Values {
+                    element: self.element(only, sides),
+                    ..Values::default()
+                };
                 for (view, value) in sides.into_iter().zip([&only.left, &only.right]) {
                     *view.of(&mut values) = Some(self.mask(&only.left_path, value));
                 }
@@ -83,17 +109,27 @@ impl<'s, 'a> Scene<'s, 'a> {
 
     /// The block that holds a differing field, as it is on each side.
     fn element(&self, difference: &Difference<'_>, sides: [View; 2]) -> Option<Box<Values>> {
-        let (Step::Key(field), above @ [.., Step::Index(_)]) = difference.left_path.steps().split_last()? else {
+        let (Step::Key(field), above @ [.., Step::Index(_)]) =
+            difference.left_path.steps().split_last()?
+        else {
             return None;
         };
         let path: AttributePath = above.iter().cloned().collect();
         let views = [self.subject.stored(), &self.subject.refreshed];
-        let block =
-            views.map(|view| view.at(&path)).into_iter().find(|block| block[field.as_str()] == difference.left)?;
-        let set = Value::object(block.entries().filter(|(_, it)| !it.is_blank()).map(|(name, it)| (name, it.clone())));
+        let block = views
+            .map(|view| view.at(&path))
+            .into_iter()
+            .find(|block| block[field.as_str()] == difference.left)?;
+        let set = Value::object(
+            block
+                .entries()
+                .filter(|(_, it)| !it.is_blank())
+                .map(|(name, it)| (name, it.clone())),
+        );
         let mut values = Values::default();
         for (view, value) in sides.into_iter().zip([&difference.left, &difference.right]) {
-            *view.of(&mut values) = Some(self.mask(&path, &set.with([(field.clone(), value.clone())])));
+            *view.of(&mut values) =
+                Some(self.mask(&path, &set.with([(field.clone(), value.clone())])));
         }
         Some(values.into())
     }
@@ -109,7 +145,9 @@ impl<'s, 'a> Scene<'s, 'a> {
             Value::Text(text) if text == MASK => MASK.into(),
             block @ Value::Map(_) => {
                 let set = block.entries().filter(|(_, field)| !field.is_blank());
-                let fields: Vec<_> = set.map(|(name, field)| format!("{name} = {field}")).collect();
+                let fields: Vec<_> = set
+                    .map(|(name, field)| format!("{name} = {field}"))
+                    .collect();
                 format!("{{ {} }}", clip(&fields.join(", "), MOST_QUOTED))
             }
             shown => clip(&shown.to_string(), MOST_QUOTED).into_owned(),
@@ -132,7 +170,10 @@ impl<'s, 'a> Scene<'s, 'a> {
 
     /// "digitalocean 1.12.0".
     pub fn provider(&self) -> String {
-        format!("{} {}", self.subject.resource.provider.name, self.subject.versions)
+        format!(
+            "{} {}",
+            self.subject.resource.provider.name, self.subject.versions
+        )
     }
 }
 

@@ -10,7 +10,8 @@ use crate::compare::{Difference, Nature};
 use crate::model::{Action, Effect, Finding, Repair, Rule, Severity};
 use crate::predict::Basis;
 
-const SETTLE: &str = "Give the configuration (--config-dir) or a plan (--plan): it names the owner that you meant.";
+const SETTLE: &str =
+    "Give the configuration (--config-dir) or a plan (--plan): it names the owner that you meant.";
 const UPGRADE: &str = "Upgrade the provider; the next refresh restores the name.";
 
 pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
@@ -22,64 +23,129 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
     };
     let (detail, help) = match diff.differences.as_slice() {
         _ if !finding.confirmed => (
-            format!("{contrasts}: the provider has dropped the prefix, or these are two objects with one short name"),
+            format!(
+                "{contrasts}: the provider has dropped the prefix, or these are two objects with one short name"
+            ),
             "Run without --offline: the API tells which object is in use.".to_owned(),
         ),
         all if all.iter().any(loses_owner) => (
-            format!("{contrasts}; the API has the full name, and {} drops the owner when it reads", scene.provider()),
+            format!(
+                "{contrasts}; the API has the full name, and {} drops the owner when it reads",
+                scene.provider()
+            ),
             diff.remedy().unwrap_or(UPGRADE).to_owned(),
         ),
         all => {
-            let remedy = diff.remedy().filter(|_| all.iter().all(|it| it.facts.stores != Stores::WithoutAnyPrefix));
+            let remedy = diff.remedy().filter(|_| {
+                all.iter()
+                    .all(|it| it.facts.stores != Stores::WithoutAnyPrefix)
+            });
             let spelling = match all {
                 [only] => {
-                    format!("Write the name as the provider stores it: {}.", scene.quote(&only.left_path, &only.left))
+                    format!(
+                        "Write the name as the provider stores it: {}.",
+                        scene.quote(&only.left_path, &only.left)
+                    )
                 }
-                _ => format!("Write the names as they are {}.", diff.sides[0].whereabouts()),
+                _ => format!(
+                    "Write the names as they are {}.",
+                    diff.sides[0].whereabouts()
+                ),
             };
-            let repair =
-                finding.repair.clone().filter(|repair| remedy.is_none() || !matches!(repair, Repair::Respell(_)));
-            let (detail, help) = (format!("{contrasts}; both name one object"), remedy.map_or(spelling, str::to_owned));
-            return Finding { detail, help, repair, ..finding };
+            let repair = finding
+                .repair
+                .clone()
+                .filter(|repair| remedy.is_none() || !matches!(repair, Repair::Respell(_)));
+            let (detail, help) = (
+                format!("{contrasts}; both name one object"),
+                remedy.map_or(spelling, str::to_owned),
+            );
+            return Finding {
+                detail,
+                help,
+                repair,
+                ..finding
+            };
         }
     };
-    Finding { detail, help, ..finding }
+    Finding {
+        detail,
+        help,
+        ..finding
+    }
 }
 
 /// Owners that the state has lost, in attributes of which no plan shows a false diff.
 pub fn lost_owners(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
     let mut attributes: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for difference in scene.subject.drift.iter().filter(|difference| difference.nature == Nature::LostOwner) {
-        attributes.entry(difference.attribute()).or_default().push(difference.clone());
+    for difference in scene
+        .subject
+        .drift
+        .iter()
+        .filter(|difference| difference.nature == Nature::LostOwner)
+    {
+        attributes
+            .entry(difference.attribute())
+            .or_default()
+            .push(difference.clone());
     }
-    let reported = found.iter().filter(|finding| finding.rule == Rule::StrippedPrefix);
-    reported.filter_map(|finding| finding.attribute.as_ref()).for_each(|path| _ = attributes.remove(path.root()));
-    attributes.values().map(|lost| lost_owner(scene, lost)).collect()
+    let reported = found
+        .iter()
+        .filter(|finding| finding.rule == Rule::StrippedPrefix);
+    reported
+        .filter_map(|finding| finding.attribute.as_ref())
+        .for_each(|path| _ = attributes.remove(path.root()));
+    attributes
+        .values()
+        .map(|lost| lost_owner(scene, lost))
+        .collect()
 }
 
 fn lost_owner(scene: &Scene<'_, '_>, lost: &[Difference<'_>]) -> Finding {
     const SIDES: [View; 2] = [View::State, View::Live];
     let (subject, facts) = (scene.subject, lost[0].facts);
-    let confirmed = lost.iter().all(|difference| subject.wanted_owner(difference) == Some(true));
+    let confirmed = lost
+        .iter()
+        .all(|difference| subject.wanted_owner(difference) == Some(true));
     let name = lost[0].attribute();
-    let is_restored_in_plan = subject.next.basis == Basis::Plan && subject.refreshed[name] != subject.stored()[name];
+    let is_restored_in_plan =
+        subject.next.basis == Basis::Plan && subject.refreshed[name] != subject.stored()[name];
     let is_restored = facts.stores != Stores::WithoutAnyPrefix || is_restored_in_plan;
     let is_hidden = lost.iter().all(|difference| difference.hidden);
     let (severity, effect, headline) = match () {
-        () if is_restored || subject.next.action == Action::Delete => {
-            (Severity::Note, Effect::None, "has lost an owner from its state, until the next refresh")
-        }
-        () if is_hidden || subject.knows_intent() => {
-            (Severity::Warning, Effect::None, "has lost an owner from its state")
-        }
-        () if facts.replaces => (Severity::Error, Effect::Replace, "will be destroyed and rebuilt"),
-        () => (Severity::Warning, Effect::Update, "shows an update on every plan"),
+        () if is_restored || subject.next.action == Action::Delete => (
+            Severity::Note,
+            Effect::None,
+            "has lost an owner from its state, until the next refresh",
+        ),
+        () if is_hidden || subject.knows_intent() => (
+            Severity::Warning,
+            Effect::None,
+            "has lost an owner from its state",
+        ),
+        () if facts.replaces => (
+            Severity::Error,
+            Effect::Replace,
+            "will be destroyed and rebuilt",
+        ),
+        () => (
+            Severity::Warning,
+            Effect::Update,
+            "shows an update on every plan",
+        ),
     };
-    let contrasts = sentences(lost.iter().map(|difference| contrast(scene, difference, SIDES)));
+    let contrasts = sentences(
+        lost.iter()
+            .map(|difference| contrast(scene, difference, SIDES)),
+    );
     let reading = match (confirmed, is_hidden) {
-        (true, true) => "the provider dropped the prefix, and the hash of the block hides that from the plan",
+        (true, true) => {
+            "the provider dropped the prefix, and the hash of the block hides that from the plan"
+        }
         (true, false) => "the provider dropped the prefix when it read the object",
-        (false, _) => "the provider dropped the prefix, or someone has switched to another user's object of that name",
+        (false, _) => {
+            "the provider dropped the prefix, or someone has switched to another user's object of that name"
+        }
     };
     let remedy = match is_restored {
         true => "Run `terraform apply -refresh-only` to restore the name.",
@@ -92,7 +158,11 @@ fn lost_owner(scene: &Scene<'_, '_>, lost: &[Difference<'_>]) -> Finding {
         attribute: Some(attribute),
         values,
         detail: format!("{contrasts}: {reading}"),
-        help: if confirmed { remedy.to_owned() } else { format!("{SETTLE} {remedy}") },
+        help: if confirmed {
+            remedy.to_owned()
+        } else {
+            format!("{SETTLE} {remedy}")
+        },
         cause: Some("resources have lost an owner from the state, until the next refresh".into()),
         ..scene.finding(Rule::StrippedPrefix, severity, effect, headline)
     }

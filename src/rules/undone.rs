@@ -8,7 +8,9 @@ use crate::predict::{Basis, Subject};
 
 /// Live, where it has the attribute, knows better.
 pub fn undone_by_plan<'a>(subject: &Subject<'a>) -> Vec<Difference<'a>> {
-    let Subject { refreshed, next, .. } = subject;
+    let Subject {
+        refreshed, next, ..
+    } = subject;
     let is_news = |name: &&str| {
         next.basis == Basis::Plan
             && subject.stored()[*name] != refreshed[*name]
@@ -21,8 +23,13 @@ pub fn undone_by_plan<'a>(subject: &Subject<'a>) -> Vec<Difference<'a>> {
     let (mut undone, mut told) = (Vec::new(), HashSet::new());
     for name in names {
         let entries = changed_entries(&subject.stored()[name], &refreshed[name]);
-        let is_repeat = !entries.is_empty() && entries.is_subset(&told) && subject.writes(name) != Some(true);
-        let drift = if is_repeat { Vec::new() } else { undone_in(subject, name) };
+        let is_repeat =
+            !entries.is_empty() && entries.is_subset(&told) && subject.writes(name) != Some(true);
+        let drift = if is_repeat {
+            Vec::new()
+        } else {
+            undone_in(subject, name)
+        };
         if !drift.is_empty() {
             told.extend(entries);
             undone.extend(drift);
@@ -32,15 +39,34 @@ pub fn undone_by_plan<'a>(subject: &Subject<'a>) -> Vec<Difference<'a>> {
 }
 
 fn changed_entries<'v>(old: &'v Value, new: &'v Value) -> HashSet<(&'v str, &'v Value, &'v Value)> {
-    let entries = old.entries().chain(new.entries()).map(|(key, _)| (key, &old[key], &new[key]));
+    let entries = old
+        .entries()
+        .chain(new.entries())
+        .map(|(key, _)| (key, &old[key], &new[key]));
     entries.filter(|(_, old, new)| old != new).collect()
 }
 
 fn undone_in<'a>(subject: &Subject<'a>, name: &str) -> Vec<Difference<'a>> {
-    let plain = |value: &Value| if value.is_blank() { Value::Null } else { value.clone() };
-    let step = |it: &Difference<'_>, from: &Value, to: &Value| (it.left_path.dotted(), plain(from), plain(to));
-    let planned: HashSet<_> = subject.next.pending_in(name).map(|it| step(it, &it.left, &it.right)).collect();
-    let remaining = subject.compare(Pair::Refresh, [subject.stored(), &subject.next.desired], name);
+    let plain = |value: &Value| {
+        if value.is_blank() {
+            Value::Null
+        } else {
+            value.clone()
+        }
+    };
+    let step = |it: &Difference<'_>, from: &Value, to: &Value| {
+        (it.left_path.dotted(), plain(from), plain(to))
+    };
+    let planned: HashSet<_> = subject
+        .next
+        .pending_in(name)
+        .map(|it| step(it, &it.left, &it.right))
+        .collect();
+    let remaining = subject.compare(
+        Pair::Refresh,
+        [subject.stored(), &subject.next.desired],
+        name,
+    );
     let is_undone = |drift: &Difference<'_>| {
         planned.contains(&step(drift, &drift.right, &drift.left))
             || !is_touched(drift, &remaining)
@@ -53,13 +79,20 @@ fn undone_in<'a>(subject: &Subject<'a>, name: &str) -> Vec<Difference<'a>> {
 
 /// Whether something in `others` that may be real concerns the same field, in whichever element.
 pub fn is_touched(difference: &Difference<'_>, others: &[Difference<'_>]) -> bool {
-    let is_left_to_api = |other: &Difference<'_>| other.nature == Nature::Unknown && other.facts.computed;
+    let is_left_to_api =
+        |other: &Difference<'_>| other.nature == Nature::Unknown && other.facts.computed;
     let is_open = |other: &&Difference<'_>| !other.is_false() && !is_left_to_api(other);
-    others.iter().filter(is_open).any(|other| share_a_field(difference, other))
+    others
+        .iter()
+        .filter(is_open)
+        .any(|other| share_a_field(difference, other))
 }
 
 pub fn share_a_field(one: &Difference<'_>, other: &Difference<'_>) -> bool {
-    one.left_path.keys().zip(other.left_path.keys()).all(|(a, b)| a == b)
+    one.left_path
+        .keys()
+        .zip(other.left_path.keys())
+        .all(|(a, b)| a == b)
 }
 
 /// A list has gained or lost members, and the plan undoes some of that beside an edit of its own. A block that was
@@ -73,19 +106,29 @@ fn is_undone_in_part(subject: &Subject<'_>, drift: &Difference<'_>) -> bool {
     let place = subject.schema.at(path, &subject.refreshed);
     let comparison = subject.comparison(Pair::Refresh, [subject.stored(), &subject.refreshed]);
     let shared = |list: &Value, other: &Value| -> HashSet<usize> {
-        comparison.partners(&place, [list, other]).into_iter().map(|[own, _]| own).collect()
+        comparison
+            .partners(&place, [list, other])
+            .into_iter()
+            .map(|[own, _]| own)
+            .collect()
     };
     let is_restored = !shared(stored, desired).is_subset(&shared(stored, refreshed));
     let accepted = &shared(refreshed, stored) | &shared(refreshed, desired);
-    let is_dropped = |(index, member): (usize, &Value)| member.scalar().is_some() && !accepted.contains(&index);
+    let is_dropped =
+        |(index, member): (usize, &Value)| member.scalar().is_some() && !accepted.contains(&index);
     is_restored || refreshed.items().iter().enumerate().any(is_dropped)
 }
 
 /// The refresh has put a blank, a mask or a hash in place of a secret, which says nothing of the object.
 fn is_withheld(subject: &Subject<'_>, drift: &Difference<'_>) -> bool {
-    let is_marked = || subject.change.is_some_and(|change| change.sensitive.iter().any(|path| drift.touches(path)));
+    let is_marked = || {
+        subject
+            .change
+            .is_some_and(|change| change.sensitive.iter().any(|path| drift.touches(path)))
+    };
     // An entry that has left a map is gone, not blanked.
-    let is_blanked = drift.right.as_str() == Some("") || drift.right.is_null() && drift.left_path.steps().len() == 1;
+    let is_blanked = drift.right.as_str() == Some("")
+        || drift.right.is_null() && drift.left_path.steps().len() == 1;
     let is_disguised = is_disguise(drift.right.text()) && !is_disguise(drift.left.text());
     (is_blanked || is_disguised) && (drift.facts.secret || is_marked())
 }

@@ -16,10 +16,17 @@ pub struct Namesakes<'s, 'a>(HashMap<(&'static str, &'a str), Vec<&'s Subject<'a
 impl<'s, 'a> Namesakes<'s, 'a> {
     pub fn of(estate: &'s Estate<'a>) -> Self {
         let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
-        for subject in estate.subjects.iter().filter(|subject| !subject.resource.deposed) {
+        for subject in estate
+            .subjects
+            .iter()
+            .filter(|subject| !subject.resource.deposed)
+        {
             let as_bundle = Bundle::of(subject).map(|kind| (kind, subject.stored()["name"].text()));
             if let Some((kind, name)) = as_bundle.or_else(|| Bundle::deployed(subject.resource)) {
-                namesakes.entry((kind.type_name, name)).or_default().push(subject);
+                namesakes
+                    .entry((kind.type_name, name))
+                    .or_default()
+                    .push(subject);
             }
         }
         Self(namesakes)
@@ -68,17 +75,31 @@ impl<'s, 'a> Case<'s, 'a> {
         let ties = |bundle: &Subject<'_>| {
             let other = bundle.address();
             [
-                references.iter().any(|it| it.address == *other || it.address == other.block()),
+                references
+                    .iter()
+                    .any(|it| it.address == *other || it.address == other.block()),
                 deployment.resource.dependencies.contains(&other.block()),
                 deployment.resource.provider == bundle.resource.provider,
             ]
         };
-        let bundles = namesakes.iter().copied().filter(|it| it.resource.type_name() == kind.type_name);
-        let bundles = bundles.filter(|bundle| bundle.stored()["org_id"] == deployment.stored()["org_id"]);
+        let bundles = namesakes
+            .iter()
+            .copied()
+            .filter(|it| it.resource.type_name() == kind.type_name);
+        let bundles =
+            bundles.filter(|bundle| bundle.stored()["org_id"] == deployment.stored()["org_id"]);
         // One state may manage a proxy once for each environment.
         let own = deployment.address();
-        let nearness = |it: &&Subject<'_>| (ties(it), own.module == it.address().module, own.key == it.address().key);
-        let bundle = bundles.filter(|bundle| ties(bundle).contains(&true)).max_by_key(nearness)?;
+        let nearness = |it: &&Subject<'_>| {
+            (
+                ties(it),
+                own.module == it.address().module,
+                own.key == it.address().key,
+            )
+        };
+        let bundle = bundles
+            .filter(|bundle| ties(bundle).contains(&true))
+            .max_by_key(nearness)?;
         Some(Self {
             kind,
             deployment,
@@ -118,7 +139,9 @@ impl<'s, 'a> Case<'s, 'a> {
         }
         let doubt = match self.bundle.next.upload {
             Upload::Changed => return None,
-            Upload::Nothing if self.kind.style.uploads_again || *wanted == Value::Unknown => return None,
+            Upload::Nothing if self.kind.style.uploads_again || *wanted == Value::Unknown => {
+                return None;
+            }
             _ if !is_news && self.has_deployed_newest() => return None,
             Upload::Perhaps | Upload::ChangedOrAgain => Some(Doubt::Bundle),
             _ if !is_news && self.elsewhere().is_empty() => Some(Doubt::Uploader),
@@ -130,26 +153,40 @@ impl<'s, 'a> Case<'s, 'a> {
     /// Whether the deployment takes its revision from the bundle; `None` where that cannot be told.
     fn follows(&self) -> Option<bool> {
         let is_revision = |name: &str| [REVISION, self.kind.style.newest].contains(&name);
-        let follows = references(self.deployment).iter().any(|Reference { address, attribute }| {
-            address.block() == self.bundle.address().block() && attribute.as_deref().is_none_or(is_revision)
-        });
+        let follows = references(self.deployment)
+            .iter()
+            .any(|Reference { address, attribute }| {
+                address.block() == self.bundle.address().block()
+                    && attribute.as_deref().is_none_or(is_revision)
+            });
         let is_given = || {
             let plan = self.deployment.stack.plan.as_ref();
-            plan.is_some_and(|plan| plan.configuration.is_given(self.deployment.address(), REVISION))
+            plan.is_some_and(|plan| {
+                plan.configuration
+                    .is_given(self.deployment.address(), REVISION)
+            })
         };
         (follows || self.deployment.next.configured.is_some() || is_given()).then_some(follows)
     }
 
     /// A revision that this state has deployed before is no stranger.
     fn has_deployed_newest(&self) -> bool {
-        let mut deployments = self.namesakes.iter().filter(|it| it.resource.type_name() == self.kind.deployed_by);
+        let mut deployments = self
+            .namesakes
+            .iter()
+            .filter(|it| it.resource.type_name() == self.kind.deployed_by);
         deployments.any(|deployment| deployment.stored()[REVISION].as_u64() == Some(self.newest))
     }
 
     /// Whether the refresh takes the last revision in the order of texts, where 9 comes after 10.
     fn is_missorted(&self) -> bool {
-        let highest = self.revisions().and_then(|revisions| revisions.newest).unwrap_or(self.stored);
-        !self.kind.style.uploads_again && self.newest < highest && self.newest.to_string() > highest.to_string()
+        let highest = self
+            .revisions()
+            .and_then(|revisions| revisions.newest)
+            .unwrap_or(self.stored);
+        !self.kind.style.uploads_again
+            && self.newest < highest
+            && self.newest.to_string() > highest.to_string()
     }
 
     fn revisions(&self) -> Option<&'a Revisions> {
@@ -158,20 +195,46 @@ impl<'s, 'a> Case<'s, 'a> {
 
     /// The environments that run the newest revision.
     fn elsewhere(&self) -> Vec<&'a str> {
-        let deployed = self.revisions().into_iter().flat_map(|revisions| &revisions.deployed);
-        deployed.filter(|(_, running)| running.contains(&self.newest)).map(|(name, _)| name.as_str()).collect()
+        let deployed = self
+            .revisions()
+            .into_iter()
+            .flat_map(|revisions| &revisions.deployed);
+        deployed
+            .filter(|(_, running)| running.contains(&self.newest))
+            .map(|(name, _)| name.as_str())
+            .collect()
     }
 
     fn explain(&self, scene: &Scene<'s, 'a>, doubt: Option<Doubt>) -> Finding {
-        let Self { running, newest, .. } = *self;
+        let Self {
+            running, newest, ..
+        } = *self;
         let style = self.kind.style;
         let will = if doubt.is_some() { "may" } else { "will" };
-        let (effect, headline) = match (style.uploads_again, self.deployment.place(REVISION).facts.replaces) {
-            (true, true) => (Effect::Replace, format!("{will} be undeployed and deployed again for nothing")),
-            (true, false) => (Effect::Deploy, format!("{will} deploy a copy of its unchanged bundle")),
-            _ if newest < running => (Effect::Deploy, format!("{will} fall back to revision {newest}")),
-            _ if doubt.is_some() => (Effect::Deploy, format!("may deploy someone else's revision {newest}")),
-            _ => (Effect::Deploy, format!("will deploy revision {newest}, which is not from its own bundle")),
+        let (effect, headline) = match (
+            style.uploads_again,
+            self.deployment.place(REVISION).facts.replaces,
+        ) {
+            (true, true) => (
+                Effect::Replace,
+                format!("{will} be undeployed and deployed again for nothing"),
+            ),
+            (true, false) => (
+                Effect::Deploy,
+                format!("{will} deploy a copy of its unchanged bundle"),
+            ),
+            _ if newest < running => (
+                Effect::Deploy,
+                format!("{will} fall back to revision {newest}"),
+            ),
+            _ if doubt.is_some() => (
+                Effect::Deploy,
+                format!("may deploy someone else's revision {newest}"),
+            ),
+            _ => (
+                Effect::Deploy,
+                format!("will deploy revision {newest}, which is not from its own bundle"),
+            ),
         };
         let has_witness = self.revisions().is_some() || self.deployment.change.is_some();
         let severity = match doubt {
@@ -185,9 +248,15 @@ impl<'s, 'a> Case<'s, 'a> {
             confirmed: doubt.is_none(),
             attribute: Some(REVISION.into()),
             values: scene.values(&REVISION.into()),
-            detail: format!("{environment} runs revision {running}. {} {}", self.cause(), self.sequel(doubt)),
+            detail: format!(
+                "{environment} runs revision {running}. {} {}",
+                self.cause(),
+                self.sequel(doubt)
+            ),
             help: format!("{}{}", doubt.map_or("", Doubt::way_out), self.remedy()),
-            cause: Some("deployments are behind the revision that their bundle has in the state".into()),
+            cause: Some(
+                "deployments are behind the revision that their bundle has in the state".into(),
+            ),
             ..scene.finding(Rule::WrongEnvironmentRevision, severity, effect, headline)
         }
     }
@@ -197,29 +266,46 @@ impl<'s, 'a> Case<'s, 'a> {
         let whereabouts = match self.elsewhere() {
             _ if self.revisions().is_none() => String::new(),
             none if none.is_empty() => ", a draft that runs nowhere".into(),
-            some => format!(", which runs in {}", some_of(some.iter(), MOST_ENVIRONMENTS)),
+            some => format!(
+                ", which runs in {}",
+                some_of(some.iter(), MOST_ENVIRONMENTS)
+            ),
         };
         match (self.kind.style.uploads_again, newest.cmp(&self.stored)) {
-            (true, order) if order.is_gt() => format!("Someone else has uploaded revision {newest}{whereabouts}."),
-            (true, _) => format!("Someone else has modified {bundle}."),
-            _ if self.is_missorted() => format!("A refresh of {bundle} takes revision {newest}{whereabouts}."),
-            (false, order) if order.is_lt() => {
-                format!("Revision {} was deleted, so {bundle} takes {newest}{whereabouts}.", self.stored)
+            (true, order) if order.is_gt() => {
+                format!("Someone else has uploaded revision {newest}{whereabouts}.")
             }
-            (false, _) => format!("{bundle} takes the newest revision in the organization: {newest}{whereabouts}."),
+            (true, _) => format!("Someone else has modified {bundle}."),
+            _ if self.is_missorted() => {
+                format!("A refresh of {bundle} takes revision {newest}{whereabouts}.")
+            }
+            (false, order) if order.is_lt() => {
+                format!(
+                    "Revision {} was deleted, so {bundle} takes {newest}{whereabouts}.",
+                    self.stored
+                )
+            }
+            (false, _) => format!(
+                "{bundle} takes the newest revision in the organization: {newest}{whereabouts}."
+            ),
         }
     }
 
     fn sequel(&self, doubt: Option<Doubt>) -> String {
         let (followed, outcome) = match self.kind.style.uploads_again {
-            true => (self.bundle.address().to_string(), "the provider uploads it again and deploys the copy".into()),
+            true => (
+                self.bundle.address().to_string(),
+                "the provider uploads it again and deploys the copy".into(),
+            ),
             false => ("that".into(), format!("apply deploys {} here", self.newest)),
         };
         let premise = format!("deployment follows {followed} and the bundle is unchanged");
         match doubt {
             None => format!("The {premise}, so {outcome}"),
             Some(Doubt::Intent | Doubt::Behind) => {
-                format!("If the {premise}, {outcome}; if the revision is pinned or the bundle has changed, all is well")
+                format!(
+                    "If the {premise}, {outcome}; if the revision is pinned or the bundle has changed, all is well"
+                )
             }
             Some(Doubt::Following) => {
                 format!(
@@ -228,7 +314,9 @@ impl<'s, 'a> Case<'s, 'a> {
                 )
             }
             Some(Doubt::Bundle) => {
-                format!("If the bundle is unchanged, {outcome}; if it has changed, apply rightly deploys the new one")
+                format!(
+                    "If the bundle is unchanged, {outcome}; if it has changed, apply rightly deploys the new one"
+                )
             }
             Some(Doubt::Uploader) => format!(
                 "So {outcome}: either a refresh saved someone else's upload, or this state made it and has yet \
@@ -245,17 +333,25 @@ impl<'s, 'a> Case<'s, 'a> {
             );
         }
         let lasting = match style.uploads_again {
-            true => "To end the needless uploads too, give each environment a proxy or shared flow of its own name",
-            false => "To keep environments apart for good, give each a proxy or shared flow of its own name",
+            true => {
+                "To end the needless uploads too, give each environment a proxy or shared flow of its own name"
+            }
+            false => {
+                "To keep environments apart for good, give each a proxy or shared flow of its own name"
+            }
         };
-        format!("To stay on what runs now, write `{REVISION} = {pin}`, and raise that with each release. {lasting}.")
+        format!(
+            "To stay on what runs now, write `{REVISION} = {pin}`, and raise that with each release. {lasting}."
+        )
     }
 }
 
 impl Doubt {
     fn way_out(self) -> &'static str {
         match self {
-            Self::Intent | Self::Behind => "The configuration (--config-dir) or a plan (--plan) settles it. ",
+            Self::Intent | Self::Behind => {
+                "The configuration (--config-dir) or a plan (--plan) settles it. "
+            }
             Self::Following => "The configuration (--config-dir) settles it. ",
             Self::Bundle => "A plan (--plan) settles it, with the bundle's file in place. ",
             Self::Uploader => "The revision's author and time in Apigee settle it. ",
@@ -267,7 +363,9 @@ impl Doubt {
 fn references(deployment: &Subject<'_>) -> Vec<Reference> {
     match (deployment.argument(REVISION), &deployment.stack.plan) {
         (Some(argument), _) => argument.references.clone(),
-        (None, Some(plan)) => plan.configuration.references(deployment.address(), REVISION),
+        (None, Some(plan)) => plan
+            .configuration
+            .references(deployment.address(), REVISION),
         (None, None) => Vec::new(),
     }
 }

@@ -30,11 +30,26 @@ impl<'s, 'a> SecretLines<'s, 'a> {
     pub fn new(estate: &'s Estate<'a>, secrets: &'s Secrets<'s>) -> Self {
         let mut subjects: HashMap<_, Vec<_>> = HashMap::new();
         for subject in &estate.subjects {
-            subjects.entry([subject.resource.type_name(), &subject.address().name]).or_default().push(subject);
+            subjects
+                .entry([subject.resource.type_name(), &subject.address().name])
+                .or_default()
+                .push(subject);
         }
-        let variables = estate.stack.configuration.iter().flat_map(|it| it.modules()).flat_map(|it| &it.variables);
-        let sensitive_variables = variables.filter(|(_, block)| is_secret(block)).map(|(name, _)| name.as_str());
-        Self { secrets, estate, subjects, sensitive_variables: sensitive_variables.collect() }
+        let variables = estate
+            .stack
+            .configuration
+            .iter()
+            .flat_map(|it| it.modules())
+            .flat_map(|it| &it.variables);
+        let sensitive_variables = variables
+            .filter(|(_, block)| is_secret(block))
+            .map(|(name, _)| name.as_str());
+        Self {
+            secrets,
+            estate,
+            subjects,
+            sensitive_variables: sensitive_variables.collect(),
+        }
     }
 
     /// For each line of `text`. Of a text that does not parse, any line may.
@@ -57,27 +72,49 @@ impl<'s, 'a> SecretLines<'s, 'a> {
             start += line.len();
             // The tree shows nothing of what comments and texts assign.
             let has_prose = line.contains(['"', '#', '/', '*']) || !line.contains(" = ");
-            is_inside || self.secrets.is_copied_in(line) || has_prose && assigned_names(line).any(looks_secret)
+            is_inside
+                || self.secrets.is_copied_in(line)
+                || has_prose && assigned_names(line).any(looks_secret)
         };
         text.split_inclusive('\n').map(judge).collect()
     }
 
     fn in_file(&self, file: &Body, looks_secret: IsSecret<'_>, ranges: &mut Vec<Range<usize>>) {
-        let names_variable = |name: &str| looks_secret(name) || self.sensitive_variables.contains(name);
-        file.attributes.iter().for_each(|it| in_value(&it.name, &it.value, &names_variable, ranges));
+        let names_variable =
+            |name: &str| looks_secret(name) || self.sensitive_variables.contains(name);
+        file.attributes
+            .iter()
+            .for_each(|it| in_value(&it.name, &it.value, &names_variable, ranges));
         for block in &file.blocks {
             match (block.kind.as_str(), block.labels.as_slice()) {
                 ("resource" | "data", [type_name, name]) => {
-                    let subjects =
-                        self.subjects.get(&[type_name.as_str(), name.as_str()]).map_or(&[][..], Vec::as_slice);
-                    let schema =
-                        subjects.is_empty().then(|| self.estate.catalog.schema(type_name, &Versions::default()));
-                    let of_type = schema.iter().map(|schema| Marks::new(schema, &Value::Null, [].into_iter()));
-                    let marks: Vec<_> = subjects.iter().map(|subject| Marks::of(subject)).chain(of_type).collect();
-                    in_body(&block.body, &|name| marks.iter().any(|it| it.is_secret_name(name)), ranges);
+                    let subjects = self
+                        .subjects
+                        .get(&[type_name.as_str(), name.as_str()])
+                        .map_or(&[][..], Vec::as_slice);
+                    let schema = subjects
+                        .is_empty()
+                        .then(|| self.estate.catalog.schema(type_name, &Versions::default()));
+                    let of_type = schema
+                        .iter()
+                        .map(|schema| Marks::new(schema, &Value::Null, [].into_iter()));
+                    let marks: Vec<_> = subjects
+                        .iter()
+                        .map(|subject| Marks::of(subject))
+                        .chain(of_type)
+                        .collect();
+                    in_body(
+                        &block.body,
+                        &|name| marks.iter().any(|it| it.is_secret_name(name)),
+                        ranges,
+                    );
                 }
                 ("variable" | "output", [name]) if is_secret(block) || looks_secret(name) => {
-                    in_body(&block.body, &|name| ["default", "value"].contains(&name), ranges);
+                    in_body(
+                        &block.body,
+                        &|name| ["default", "value"].contains(&name),
+                        ranges,
+                    );
                 }
                 _ => in_block(block, &names_variable, ranges),
             }
@@ -86,20 +123,36 @@ impl<'s, 'a> SecretLines<'s, 'a> {
 }
 
 fn in_block(block: &Block, is_secret: IsSecret<'_>, ranges: &mut Vec<Range<usize>>) {
-    let is_whole = LOGINS.contains(&block.kind.as_str()) || block.labels.is_empty() && is_secret(&block.kind);
-    in_body(&block.body, if is_whole { &|_| true } else { is_secret }, ranges);
+    let is_whole =
+        LOGINS.contains(&block.kind.as_str()) || block.labels.is_empty() && is_secret(&block.kind);
+    in_body(
+        &block.body,
+        if is_whole { &|_| true } else { is_secret },
+        ranges,
+    );
 }
 
 fn in_body(body: &Body, is_secret: IsSecret<'_>, ranges: &mut Vec<Range<usize>>) {
-    body.attributes.iter().for_each(|attribute| in_value(&attribute.name, &attribute.value, is_secret, ranges));
-    body.blocks.iter().for_each(|block| in_block(block, is_secret, ranges));
+    body.attributes
+        .iter()
+        .for_each(|attribute| in_value(&attribute.name, &attribute.value, is_secret, ranges));
+    body.blocks
+        .iter()
+        .for_each(|block| in_block(block, is_secret, ranges));
 }
 
 fn in_value(name: &str, value: &Expr, is_secret: IsSecret<'_>, ranges: &mut Vec<Range<usize>>) {
-    let is_bare_reference = value.reference().is_some_and(|(_, accesses)| accesses.len() == 1);
+    let is_bare_reference = value
+        .reference()
+        .is_some_and(|(_, accesses)| accesses.len() == 1);
     if is_secret(name) && !is_bare_reference {
         return ranges.push(value.range.clone());
     }
-    value.entries().iter().for_each(|(key, entry)| in_value(key.text().unwrap_or_default(), entry, is_secret, ranges));
-    value.operands().into_iter().for_each(|operand| in_value(name, operand, is_secret, ranges));
+    value.entries().iter().for_each(|(key, entry)| {
+        in_value(key.text().unwrap_or_default(), entry, is_secret, ranges)
+    });
+    value
+        .operands()
+        .into_iter()
+        .for_each(|operand| in_value(name, operand, is_secret, ranges));
 }

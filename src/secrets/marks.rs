@@ -18,29 +18,63 @@ pub struct Marks<'s, 'a> {
 
 impl<'s, 'a> Marks<'s, 'a> {
     pub fn of(subject: &'s Subject<'a>) -> Self {
-        let planned = subject.change.into_iter().flat_map(|change| &change.sensitive);
-        let mut marks = Self::new(&subject.schema, subject.stored(), subject.resource.sensitive.iter().chain(planned));
-        let arguments = subject.next.configured.iter().flat_map(|configured| &configured.arguments);
-        marks.marked.extend(arguments.filter(|(_, argument)| argument.sensitive).map(|(name, _)| name.to_string()));
+        let planned = subject
+            .change
+            .into_iter()
+            .flat_map(|change| &change.sensitive);
+        let mut marks = Self::new(
+            &subject.schema,
+            subject.stored(),
+            subject.resource.sensitive.iter().chain(planned),
+        );
+        let arguments = subject
+            .next
+            .configured
+            .iter()
+            .flat_map(|configured| &configured.arguments);
+        marks.marked.extend(
+            arguments
+                .filter(|(_, argument)| argument.sensitive)
+                .map(|(name, _)| name.to_string()),
+        );
         marks
     }
 
-    pub fn new<'p>(schema: &'s Place<'a>, resource: &'s Value, paths: impl Iterator<Item = &'p AttributePath>) -> Self {
-        Self { schema, resource, marked: paths.map(AttributePath::dotted).collect() }
+    pub fn new<'p>(
+        schema: &'s Place<'a>,
+        resource: &'s Value,
+        paths: impl Iterator<Item = &'p AttributePath>,
+    ) -> Self {
+        Self {
+            schema,
+            resource,
+            marked: paths.map(AttributePath::dotted).collect(),
+        }
     }
 
     pub fn is_secret_name(&self, name: &str) -> bool {
         self.field(self.schema, name, self.resource).facts.secret
-            || self.marked.iter().any(|path| path.rsplit('.').next() == Some(name))
+            || self
+                .marked
+                .iter()
+                .any(|path| path.rsplit('.').next() == Some(name))
     }
 
     /// How many steps of the path lead up to its first secret, that one included.
     pub fn visible_steps(&self, path: &AttributePath) -> usize {
-        self.places(path).skip(1).position(|place| self.is_secret(&place)).map_or(path.steps().len(), |at| at + 1)
+        self.places(path)
+            .skip(1)
+            .position(|place| self.is_secret(&place))
+            .map_or(path.steps().len(), |at| at + 1)
     }
 
     /// `value`, which stands at `path`, with `stand_in` for each secret.
-    pub fn replace(&self, path: &AttributePath, value: &Value, stand_in: &mut dyn FnMut(&Value) -> Value) -> Value {
+    pub fn replace(
+        &self,
+        path: &AttributePath,
+        value: &Value,
+        stand_in: &mut dyn FnMut(&Value) -> Value,
+    ) -> Value {
         let mut places = self.places(path).peekable();
         while let Some(place) = places.next() {
             if self.is_secret(&place) || places.peek().is_none() {
@@ -53,31 +87,51 @@ impl<'s, 'a> Marks<'s, 'a> {
     /// The resource's place, and that of each step.
     fn places<'p>(&'p self, path: &'p AttributePath) -> impl Iterator<Item = Place<'a>> + 'p {
         let (mut steps, mut block) = (path.steps().iter(), self.resource);
-        std::iter::successors(Some(self.schema.clone()), move |place| match steps.next()? {
-            Step::Key(key) => {
-                let field = self.field(place, key, block);
-                block = &block[key.as_str()];
-                Some(field)
-            }
-            Step::Index(index) => {
-                block = block.items().get(*index).unwrap_or(&Value::Null);
-                Some(place.clone())
+        std::iter::successors(Some(self.schema.clone()), move |place| {
+            match steps.next()? {
+                Step::Key(key) => {
+                    let field = self.field(place, key, block);
+                    block = &block[key.as_str()];
+                    Some(field)
+                }
+                Step::Index(index) => {
+                    block = block.items().get(*index).unwrap_or(&Value::Null);
+                    Some(place.clone())
+                }
             }
         })
     }
 
-    fn replace_in(&self, place: &Place<'a>, value: &Value, stand_in: &mut dyn FnMut(&Value) -> Value) -> Value {
+    fn replace_in(
+        &self,
+        place: &Place<'a>,
+        value: &Value,
+        stand_in: &mut dyn FnMut(&Value) -> Value,
+    ) -> Value {
         match value {
             Value::Unknown | Value::Bool(_) => value.clone(),
             _ if value.is_empty() => value.clone(),
             _ if self.is_secret(place) => stand_in(value),
-            Value::List(items) => items.iter().map(|item| self.replace_in(place, item, stand_in)).collect(),
+            Value::List(items) => items
+                .iter()
+                .map(|item| self.replace_in(place, item, stand_in))
+                .collect(),
             Value::Map(_) => {
-                let names = || ["name", "key", "Name", "Key"].into_iter().filter_map(|key| value[key].as_str());
-                let is_secret_pair = || names().any(|name| self.field(place, name, value).facts.secret);
+                let names = || {
+                    ["name", "key", "Name", "Key"]
+                        .into_iter()
+                        .filter_map(|key| value[key].as_str())
+                };
+                let is_secret_pair =
+                    || names().any(|name| self.field(place, name, value).facts.secret);
                 Value::object(value.entries().map(|(key, field)| match key {
-                    "value" | "Value" if is_secret_pair() && !field.is_empty() => (key, stand_in(field)),
-                    _ => (key, self.replace_in(&self.field(place, key, value), field, stand_in)),
+                    "value" | "Value" if is_secret_pair() && !field.is_empty() => {
+                        (key, stand_in(field))
+                    }
+                    _ => (
+                        key,
+                        self.replace_in(&self.field(place, key, value), field, stand_in),
+                    ),
                 }))
             }
             Value::Text(text) => {
@@ -87,7 +141,11 @@ impl<'s, 'a> Marks<'s, 'a> {
                 }
                 // Each part is announced too, so that its copies can be found.
                 inside.iter().for_each(|secret| drop(stand_in(secret)));
-                if inside.is_empty() && !self.spells_out_secret(text) { value.clone() } else { stand_in(value) }
+                if inside.is_empty() && !self.spells_out_secret(text) {
+                    value.clone()
+                } else {
+                    stand_in(value)
+                }
             }
             _ => value.clone(),
         }
@@ -97,11 +155,15 @@ impl<'s, 'a> Marks<'s, 'a> {
     fn spells_out_secret(&self, text: &str) -> bool {
         let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
         let assigns_secret = |setting: &str| {
-            let Some((before, value)) = setting.split_once('=') else { return false };
+            let Some((before, value)) = setting.split_once('=') else {
+                return false;
+            };
             let name = before.rsplit(|c| !is_in_name(c)).next().unwrap_or_default();
-            !value.trim_matches('=').is_empty() && self.field(self.schema, name, self.resource).facts.secret
+            !value.trim_matches('=').is_empty()
+                && self.field(self.schema, name, self.resource).facts.secret
         };
-        text.contains("PRIVATE KEY-----") || text.contains('=') && text.split([';', '&', ' ', '\n']).any(assigns_secret)
+        text.contains("PRIVATE KEY-----")
+            || text.contains('=') && text.split([';', '&', ' ', '\n']).any(assigns_secret)
     }
 
     fn field(&self, place: &Place<'a>, name: &str, block: &Value) -> Place<'a> {
@@ -120,10 +182,26 @@ impl<'s, 'a> Marks<'s, 'a> {
 /// Adds every secret value that the estate holds, in any view.
 pub fn gather(estate: &Estate<'_>, found: &mut Vec<Value>) {
     let stack = estate.stack;
-    found.extend(stack.secrets.iter().cloned().chain(stack.variables.secrets()));
+    found.extend(
+        stack
+            .secrets
+            .iter()
+            .cloned()
+            .chain(stack.variables.secrets()),
+    );
     for subject in &estate.subjects {
-        let configured = subject.next.configured.as_ref().map(|configured| configured.values()).unwrap_or_default();
-        let mut views = vec![subject.stored(), &subject.refreshed, &subject.next.desired, &configured];
+        let configured = subject
+            .next
+            .configured
+            .as_ref()
+            .map(|configured| configured.values())
+            .unwrap_or_default();
+        let mut views = vec![
+            subject.stored(),
+            &subject.refreshed,
+            &subject.next.desired,
+            &configured,
+        ];
         views.extend(subject.found());
         views.dedup();
         let marks = Marks::of(subject);
@@ -136,14 +214,42 @@ pub fn gather(estate: &Estate<'_>, found: &mut Vec<Value>) {
         let schema = schemas.entry(type_name.to_owned()).or_insert_with(schema);
         Marks::new(schema, value, marked.iter()).gather(value, found);
     };
-    stack.data.iter().for_each(|data| gather(data.type_name(), &data.attributes, &data.sensitive));
-    gather("", &Value::object(stack.variables.named().map(|(name, value)| (name, value.clone()))), &[]);
+    stack
+        .data
+        .iter()
+        .for_each(|data| gather(data.type_name(), &data.attributes, &data.sensitive));
+    gather(
+        "",
+        &Value::object(
+            stack
+                .variables
+                .named()
+                .map(|(name, value)| (name, value.clone())),
+        ),
+        &[],
+    );
     let Some(plan) = &stack.plan else { return };
-    for (address, created) in plan.changes.iter().filter(|(_, it)| it.change.refreshed.is_null()) {
-        gather(&address.type_name, &created.change.planned, &created.change.sensitive);
+    for (address, created) in plan
+        .changes
+        .iter()
+        .filter(|(_, it)| it.change.refreshed.is_null())
+    {
+        gather(
+            &address.type_name,
+            &created.change.planned,
+            &created.change.sensitive,
+        );
     }
-    let sensitive = plan.variables.entries().map(|(name, _)| name).filter(|name| plan.configuration.is_sensitive(name));
-    gather("", &plan.variables, &sensitive.map(Into::into).collect::<Vec<_>>());
+    let sensitive = plan
+        .variables
+        .entries()
+        .map(|(name, _)| name)
+        .filter(|name| plan.configuration.is_sensitive(name));
+    gather(
+        "",
+        &plan.variables,
+        &sensitive.map(Into::into).collect::<Vec<_>>(),
+    );
     for (name, constant) in plan.configuration.provider_constants() {
         gather("", &Value::object([(name, constant.clone())]), &[]);
     }

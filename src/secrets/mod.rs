@@ -27,11 +27,19 @@ pub struct Secrets<'e> {
 impl<'e> Secrets<'e> {
     pub fn new(estates: &'e [Estate<'_>], credentials: &'e [String]) -> Self {
         let gather = move || {
-            let mut found: Vec<_> = credentials.iter().map(|text| Value::from(text.as_str())).collect();
-            estates.iter().for_each(|estate| marks::gather(estate, &mut found));
+            let mut found: Vec<_> = credentials
+                .iter()
+                .map(|text| Value::from(text.as_str()))
+                .collect();
+            estates
+                .iter()
+                .for_each(|estate| marks::gather(estate, &mut found));
             Texts::new(&found)
         };
-        Self { gather: Box::new(gather), texts: OnceCell::new() }
+        Self {
+            gather: Box::new(gather),
+            texts: OnceCell::new(),
+        }
     }
 
     /// `value`, which stands at `path` in some view of the subject, fit to show.
@@ -47,14 +55,24 @@ impl<'e> Secrets<'e> {
         value: &Value,
         stand_in: &dyn Fn(&Value) -> Value,
     ) -> Value {
-        self.without_copies(&Marks::of(subject).replace(path, value, &mut |secret| stand_in(secret)), stand_in)
+        self.without_copies(
+            &Marks::of(subject).replace(path, value, &mut |secret| stand_in(secret)),
+            stand_in,
+        )
     }
 
     /// The path up to its first secret, since even the keys of a secret map are secret.
     pub fn visible_path(&self, subject: &Subject<'_>, path: &AttributePath) -> AttributePath {
         let is_copy = |step: &Step| matches!(step, Step::Key(key) if self.texts().is_in(key));
-        let steps = path.steps().iter().take(Marks::of(subject).visible_steps(path)).enumerate();
-        steps.take_while(|(position, step)| *position == 0 || !is_copy(step)).map(|(_, step)| step.clone()).collect()
+        let steps = path
+            .steps()
+            .iter()
+            .take(Marks::of(subject).visible_steps(path))
+            .enumerate();
+        steps
+            .take_while(|(position, step)| *position == 0 || !is_copy(step))
+            .map(|(_, step)| step.clone())
+            .collect()
     }
 
     /// Prose, with each secret in it masked.
@@ -76,10 +94,15 @@ impl<'e> Secrets<'e> {
     fn without_copies(&self, value: &Value, stand_in: &dyn Fn(&Value) -> Value) -> Value {
         match value {
             Value::Text(text) if self.texts().is_in(text) => stand_in(value),
-            Value::List(items) => items.iter().map(|item| self.without_copies(item, stand_in)).collect(),
-            Value::Map(_) => {
-                Value::object(value.entries().map(|(key, it)| (self.scrub(key), self.without_copies(it, stand_in))))
-            }
+            Value::List(items) => items
+                .iter()
+                .map(|item| self.without_copies(item, stand_in))
+                .collect(),
+            Value::Map(_) => Value::object(
+                value
+                    .entries()
+                    .map(|(key, it)| (self.scrub(key), self.without_copies(it, stand_in))),
+            ),
             _ => value.clone(),
         }
     }
@@ -91,5 +114,8 @@ impl<'e> Secrets<'e> {
 
 /// The word before each `=` and `:`.
 fn assigned_names(line: &str) -> impl Iterator<Item = &str> {
-    line.split(['=', ':']).rev().skip(1).filter_map(|text| words(text).last())
+    line.split(['=', ':'])
+        .rev()
+        .skip(1)
+        .filter_map(|text| words(text).last())
 }

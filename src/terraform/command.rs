@@ -17,7 +17,9 @@ impl Terraform {
     pub fn new(chosen: Option<&Path>, folder: &Folder) -> Self {
         Self(match chosen {
             // The program runs in the folder, where a relative path would mean something else.
-            Some(path) if path.components().count() > 1 => vec![std::path::absolute(path).unwrap_or_default().into()],
+            Some(path) if path.components().count() > 1 => {
+                vec![std::path::absolute(path).unwrap_or_default().into()]
+            }
             Some(name) => vec![name.into()],
             None if folder.is_opentofu() => vec!["tofu".into(), "terraform".into()],
             None => vec!["terraform".into(), "tofu".into()],
@@ -25,14 +27,32 @@ impl Terraform {
     }
 
     pub fn pull_state(&self, folder: &Folder) -> Result<String> {
-        let help = ("it needs a finished `init` and the backend's credentials", "a state file");
-        self.run(folder, &folder.path, &["state".as_ref(), "pull".as_ref()], "state pull", help)
+        let help = (
+            "it needs a finished `init` and the backend's credentials",
+            "a state file",
+        );
+        self.run(
+            folder,
+            &folder.path,
+            &["state".as_ref(), "pull".as_ref()],
+            "state pull",
+            help,
+        )
     }
 
     pub fn show_plan(&self, folder: &Folder, plan: &Path) -> Result<String> {
-        let help = ("a binary plan opens only in its own folder, after `init`", "the output of `terraform show -json`");
+        let help = (
+            "a binary plan opens only in its own folder, after `init`",
+            "the output of `terraform show -json`",
+        );
         let absolute = std::path::absolute(plan).unwrap_or_default();
-        self.run(folder, plan, &["show".as_ref(), "-json".as_ref(), absolute.as_os_str()], "show -json", help)
+        self.run(
+            folder,
+            plan,
+            &["show".as_ref(), "-json".as_ref(), absolute.as_os_str()],
+            "show -json",
+            help,
+        )
     }
 
     /// `need` says what the command needs, and `instead` what the user can give in its place.
@@ -57,9 +77,14 @@ impl Terraform {
                 .stdin(Stdio::null())
                 .output();
             match output {
-                Ok(output) if output.status.success() => return files::read_stream(&subject, &*output.stdout, 0),
+                Ok(output) if output.status.success() => {
+                    return files::read_stream(&subject, &*output.stdout, 0);
+                }
                 Ok(output) => {
-                    let cause = format!("`{shown}` failed{}", headline(&String::from_utf8_lossy(&output.stderr)));
+                    let cause = format!(
+                        "`{shown}` failed{}",
+                        headline(&String::from_utf8_lossy(&output.stderr))
+                    );
                     return Err(Error::new(
                         subject,
                         cause,
@@ -70,19 +95,42 @@ impl Terraform {
                     ));
                 }
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
-                Err(error) => return Err(Error::new(subject, format_args!("`{shown}` did not start: {error}"), help)),
+                Err(error) => {
+                    return Err(Error::new(
+                        subject,
+                        format_args!("`{shown}` did not start: {error}"),
+                        help,
+                    ));
+                }
             }
         }
-        let programs: Vec<_> = self.0.iter().map(|program| program.to_string_lossy()).collect();
-        let cause = format!("needs `{task}`, but found no program {}", programs.join(" or "));
+        let programs: Vec<_> = self
+            .0
+            .iter()
+            .map(|program| program.to_string_lossy())
+            .collect();
+        let cause = format!(
+            "needs `{task}`, but found no program {}",
+            programs.join(" or ")
+        );
         Err(Error::new(subject, cause, help))
     }
 }
 
 /// The plain words that begin Terraform's first error, up to where it might quote something.
 fn headline(stderr: &str) -> String {
-    let error = stderr.split_once("Error: ").map_or(stderr, |(_, error)| error);
+    let error = stderr
+        .split_once("Error: ")
+        .map_or(stderr, |(_, error)| error);
     let error = error.trim_start_matches(|c: char| !c.is_ascii_uppercase());
-    let plain = error.split(|c: char| !c.is_ascii_alphabetic() && c != ' ').next().unwrap_or_default().trim();
-    if plain.contains(' ') { format!(" ({plain})") } else { String::new() }
+    let plain = error
+        .split(|c: char| !c.is_ascii_alphabetic() && c != ' ')
+        .next()
+        .unwrap_or_default()
+        .trim();
+    if plain.contains(' ') {
+        format!(" ({plain})")
+    } else {
+        String::new()
+    }
 }

@@ -14,7 +14,8 @@ pub enum Document {
 }
 
 const PULL: &str = "run `terraform state pull > current.tfstate`, and check that file";
-const SHOW: &str = "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin > plan.json`";
+const SHOW: &str =
+    "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin > plan.json`";
 
 /// The members that say what a JSON document is.
 #[derive(Deserialize)]
@@ -44,7 +45,9 @@ impl Document {
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let refuse = |cause: &str, help: &str| Err(Error::new(name, cause, help));
         // The wrapper of GitHub's setup-terraform action puts a line before the JSON, and its log after it.
-        let wrapped = text.strip_prefix("[command]").and_then(|rest| rest.split_once('\n'));
+        let wrapped = text
+            .strip_prefix("[command]")
+            .and_then(|rest| rest.split_once('\n'));
         let text = wrapped.map_or(text, |(_, rest)| rest);
         if let Some((cause, help)) = not_json(text) {
             return refuse(cause, help);
@@ -59,10 +62,16 @@ impl Document {
         let (text, trailer) = text.split_at(stream.byte_offset());
         let json = Json { name, text };
         if signs.level.is_some() {
-            return refuse("is the progress log of `terraform plan -json`, which holds no values", SHOW);
+            return refuse(
+                "is the progress log of `terraform plan -json`, which holds no values",
+                SHOW,
+            );
         }
         if wrapped.is_none() && !trailer.trim().is_empty() {
-            return refuse("goes on after its JSON ends", "write the file again with `>`, from one command alone");
+            return refuse(
+                "goes on after its JSON ends",
+                "write the file again with `>`, from one command alone",
+            );
         }
         signs.read(&json)
     }
@@ -79,7 +88,10 @@ impl Signs {
         }
         if let Some(format) = self.format_version.as_ref().and_then(Value::as_str) {
             return if !matches!(format.split('.').next(), Some("0" | "1")) {
-                refuse("has a JSON format version that this tfaudit does not know", "upgrade tfaudit")
+                refuse(
+                    "has a JSON format version that this tfaudit does not know",
+                    "upgrade tfaudit",
+                )
             } else if self.planned_values.is_some() || self.resource_changes.is_some() {
                 plan::read(json).map(|plan| Document::Plan(Box::new(plan)))
             } else if self.values.is_some() || json.parse::<Value>()?.entries().len() <= 2 {
@@ -93,8 +105,12 @@ impl Signs {
             Some(1..=3) if self.modules.is_some() => legacy_state::read(json)?,
             Some(1..=3) if self.names_backend() || self.lineage.is_some() => State::default(),
             Some(version @ 5..) if self.lineage.is_some() || self.resources.is_some() => {
-                let cause = format!("has state format version {version}, and this tfaudit reads 1 to 4");
-                return refuse(&cause, "upgrade tfaudit, or check the output of `terraform show -json`");
+                let cause =
+                    format!("has state format version {version}, and this tfaudit reads 1 to 4");
+                return refuse(
+                    &cause,
+                    "upgrade tfaudit, or check the output of `terraform show -json`",
+                );
             }
             _ => return refuse(FOREIGN.0, FOREIGN.1),
         };
@@ -130,13 +146,18 @@ fn not_json(text: &str) -> Option<Refusal> {
         [b'{', ..] => return None,
         [] => EMPTY,
         [b'[', ..] => FOREIGN,
-        start if is_saved_plan(start) => ("is a binary plan", "run `terraform show -json` on it, and give the output"),
-        start if start.starts_with(b"tfplan") => {
-            ("is a binary plan of Terraform 0.11, which cannot show a plan as JSON", "check the state instead")
-        }
-        start if start.starts_with(b"tfstate") => {
-            ("is a binary state of format 0", "refresh it with Terraform 0.6, which rewrites it as JSON")
-        }
+        start if is_saved_plan(start) => (
+            "is a binary plan",
+            "run `terraform show -json` on it, and give the output",
+        ),
+        start if start.starts_with(b"tfplan") => (
+            "is a binary plan of Terraform 0.11, which cannot show a plan as JSON",
+            "check the state instead",
+        ),
+        start if start.starts_with(b"tfstate") => (
+            "is a binary state of format 0",
+            "refresh it with Terraform 0.6, which rewrites it as JSON",
+        ),
         _ if has_conflict(text) => CONFLICT,
         _ => (
             "is not JSON",
@@ -157,7 +178,11 @@ impl Json<'_> {
     }
 
     pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(self.name, cause, "get a fresh copy from Terraform, or restore the file from its backup")
+        Error::new(
+            self.name,
+            cause,
+            "get a fresh copy from Terraform, or restore the file from its backup",
+        )
     }
 
     fn error(&self, error: &serde_json::Error) -> Error {
@@ -165,8 +190,12 @@ impl Json<'_> {
         match error.classify() {
             Category::Eof => self.damaged(format_args!("the JSON stops part-way, at {position}")),
             // These messages quote the value, which may be a secret.
-            Category::Data => self.damaged(format_args!("the JSON at {position} is not what Terraform writes there")),
-            Category::Syntax | Category::Io => self.damaged(format_args!("the JSON cannot be read: {error}")),
+            Category::Data => self.damaged(format_args!(
+                "the JSON at {position} is not what Terraform writes there"
+            )),
+            Category::Syntax | Category::Io => {
+                self.damaged(format_args!("the JSON cannot be read: {error}"))
+            }
         }
     }
 }

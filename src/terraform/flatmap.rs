@@ -11,7 +11,12 @@ const DEEPEST: usize = 64;
 type Entry<'a> = (&'a str, &'a Value);
 
 pub fn expand(flat: &BTreeMap<String, Value>) -> Value {
-    block(flat.iter().map(|(key, value)| (key.as_str(), value)).collect(), 0)
+    block(
+        flat.iter()
+            .map(|(key, value)| (key.as_str(), value))
+            .collect(),
+        0,
+    )
 }
 
 /// Groups entries by the first part of their keys. An entry that ends there stands apart, as its group's scalar.
@@ -27,7 +32,9 @@ fn by_head(entries: Vec<Entry<'_>>) -> BTreeMap<&str, (Option<&Value>, Vec<Entry
 }
 
 fn block(entries: Vec<Entry<'_>>, depth: usize) -> Value {
-    let fields = by_head(entries).into_iter().filter(|(name, _)| *name != "%");
+    let fields = by_head(entries)
+        .into_iter()
+        .filter(|(name, _)| *name != "%");
     Value::object(fields.map(|(name, (own, below))| match own {
         Some(value) if below.is_empty() => (name, scalar(value)),
         _ => (name, collection(below, depth + 1)),
@@ -36,7 +43,10 @@ fn block(entries: Vec<Entry<'_>>, depth: usize) -> Value {
 
 fn collection(mut entries: Vec<Entry<'_>>, depth: usize) -> Value {
     let is_map = entries.iter().any(|(key, _)| *key == "%");
-    let count = entries.iter().find(|(key, _)| matches!(*key, "#" | "%")).map(|(_, count)| *count);
+    let count = entries
+        .iter()
+        .find(|(key, _)| matches!(*key, "#" | "%"))
+        .map(|(_, count)| *count);
     entries.retain(|(key, _)| !matches!(*key, "#" | "%"));
     if count.is_some_and(|count| count.text() == UNKNOWN) {
         return Value::Unknown;
@@ -49,7 +59,12 @@ fn collection(mut entries: Vec<Entry<'_>>, depth: usize) -> Value {
     elements.sort_by_key(|(key, _)| position(key));
     // Terraform leaves the elements of a shortened list behind at times; the count is the truth.
     let length = count.and_then(Value::as_u64);
-    if length == Some(0) || elements.iter().zip(0..).all(|((key, _), index)| position(key) == Some(index)) {
+    if length == Some(0)
+        || elements
+            .iter()
+            .zip(0..)
+            .all(|((key, _), index)| position(key) == Some(index))
+    {
         elements.truncate(length.map_or(usize::MAX, |length| length as usize));
     }
     let element = |(_, (own, below)): (&str, (Option<&Value>, Vec<Entry<'_>>))| match own {
@@ -62,10 +77,17 @@ fn collection(mut entries: Vec<Entry<'_>>, depth: usize) -> Value {
 
 /// All the rest of a key is the map's key, dots included, unless a count shows a collection below it.
 fn map(entries: Vec<Entry<'_>>, depth: usize) -> Value {
-    let counted =
-        entries.iter().filter_map(|(key, _)| key.split_once('.').filter(|(_, rest)| matches!(*rest, "#" | "%")));
-    let nested: HashSet<&str> = counted.map(|(head, _)| head).filter(|_| depth <= DEEPEST).collect();
-    let (deep, plain): (Vec<_>, Vec<_>) = entries.into_iter().partition(|(key, _)| nested.contains(head(key)));
+    let counted = entries.iter().filter_map(|(key, _)| {
+        key.split_once('.')
+            .filter(|(_, rest)| matches!(*rest, "#" | "%"))
+    });
+    let nested: HashSet<&str> = counted
+        .map(|(head, _)| head)
+        .filter(|_| depth <= DEEPEST)
+        .collect();
+    let (deep, plain): (Vec<_>, Vec<_>) = entries
+        .into_iter()
+        .partition(|(key, _)| nested.contains(head(key)));
     block(deep, depth).with(plain.into_iter().map(|(key, value)| (key, scalar(value))))
 }
 
@@ -79,7 +101,11 @@ fn position(key: &str) -> Option<i64> {
 }
 
 fn scalar(value: &Value) -> Value {
-    if value.text() == UNKNOWN { Value::Unknown } else { value.clone() }
+    if value.text() == UNKNOWN {
+        Value::Unknown
+    } else {
+        value.clone()
+    }
 }
 
 #[cfg(test)]
@@ -90,7 +116,12 @@ mod tests {
     use crate::value;
 
     fn expanded(flat: Value) -> Value {
-        expand(&flat.entries().map(|(key, value)| (key.to_owned(), value.clone())).collect())
+        expand(
+            &flat
+                .entries()
+                .map(|(key, value)| (key.to_owned(), value.clone()))
+                .collect(),
+        )
     }
 
     #[test]
@@ -120,16 +151,21 @@ mod tests {
                     flatten(&format!("{prefix}.{index}"), item, flat);
                 }
             }
-            Value::Map(_) => value.entries().for_each(|(key, field)| flatten(&format!("{prefix}.{key}"), field, flat)),
+            Value::Map(_) => value
+                .entries()
+                .for_each(|(key, field)| flatten(&format!("{prefix}.{key}"), field, flat)),
             _ => drop(flat.insert(prefix.to_owned(), value.clone())),
         }
     }
 
     fn attribute() -> impl Strategy<Value = Value> {
-        "[a-z.]{0,3}".prop_map(Value::from).prop_recursive(3, 60, 12, |inner| {
-            let block = prop::collection::btree_map("[a-c]", inner.clone(), 1..3).prop_map(Value::object);
-            prop::collection::vec(prop_oneof![inner, block], 0..12).prop_map(Value::from_iter)
-        })
+        "[a-z.]{0,3}"
+            .prop_map(Value::from)
+            .prop_recursive(3, 60, 12, |inner| {
+                let block = prop::collection::btree_map("[a-c]", inner.clone(), 1..3)
+                    .prop_map(Value::object);
+                prop::collection::vec(prop_oneof![inner, block], 0..12).prop_map(Value::from_iter)
+            })
     }
 
     proptest! {

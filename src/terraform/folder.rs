@@ -24,10 +24,20 @@ pub struct Folder {
 
 impl Folder {
     pub fn at(path: &Path) -> Self {
-        let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-        let mut folder = Self { path: path.to_owned(), workspace: "default".to_owned() };
-        let selected = env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty());
-        let selected = selected.or_else(|| files::read(&folder.data_dir().join("environment")).ok());
+        let path = if path.as_os_str().is_empty() {
+            Path::new(".")
+        } else {
+            path
+        };
+        let mut folder = Self {
+            path: path.to_owned(),
+            workspace: "default".to_owned(),
+        };
+        let selected = env::var("TF_WORKSPACE")
+            .ok()
+            .filter(|name| !name.is_empty());
+        let selected =
+            selected.or_else(|| files::read(&folder.data_dir().join("environment")).ok());
         if let Some(name) = selected.filter(|name| !name.trim().is_empty()) {
             name.trim().clone_into(&mut folder.workspace);
         }
@@ -39,15 +49,22 @@ impl Folder {
         let parent = file.parent().unwrap_or(Path::new(""));
         let workspaces = parent.parent().filter(|above| above.ends_with(WORKSPACES));
         match (workspaces.and_then(Path::parent), parent.file_name()) {
-            (Some(root), Some(name)) => Self { workspace: name.to_string_lossy().into_owned(), ..Self::at(root) },
-            _ if file.ends_with(STATE_FILE) => Self { workspace: "default".to_owned(), ..Self::at(parent) },
+            (Some(root), Some(name)) => Self {
+                workspace: name.to_string_lossy().into_owned(),
+                ..Self::at(root)
+            },
+            _ if file.ends_with(STATE_FILE) => Self {
+                workspace: "default".to_owned(),
+                ..Self::at(parent)
+            },
             _ => Self::at(parent),
         }
     }
 
     /// Where `init` keeps modules, providers and the backend's settings.
     pub fn data_dir(&self) -> PathBuf {
-        self.path.join(env::var_os("TF_DATA_DIR").unwrap_or_else(|| ".terraform".into()))
+        self.path
+            .join(env::var_os("TF_DATA_DIR").unwrap_or_else(|| ".terraform".into()))
     }
 
     /// Where the local backend keeps the current workspace's state.
@@ -61,7 +78,9 @@ impl Folder {
     /// Whether `init` has set up a backend, so that only Terraform knows where the state is.
     pub fn has_backend(&self) -> bool {
         let pointer = json_file(&self.data_dir().join(STATE_FILE));
-        ["backend", "state_store", "remote"].iter().any(|member| !pointer[*member].is_null())
+        ["backend", "state_store", "remote"]
+            .iter()
+            .any(|member| !pointer[*member].is_null())
     }
 
     /// Whether Terraform is run here, by the look of it.
@@ -78,8 +97,9 @@ impl Folder {
     }
 
     pub fn is_opentofu(&self) -> bool {
-        files::read(&self.path.join(LOCK_FILE))
-            .is_ok_and(|lock| lock.contains("\"tofu init\"") || super::provider_ref::is_opentofu(&lock))
+        files::read(&self.path.join(LOCK_FILE)).is_ok_and(|lock| {
+            lock.contains("\"tofu init\"") || super::provider_ref::is_opentofu(&lock)
+        })
     }
 
     /// The provider versions that the next run will use, by the last part of their source addresses.
@@ -88,34 +108,53 @@ impl Folder {
         let lock = self.path.join(LOCK_FILE);
         let mut selected = installed_plugins(&plugins);
         let selections = json_file(&plugins.join("selections.json"));
-        selected.extend(selections.entries().map(|(source, it)| (source.to_owned(), it["version"].text().to_owned())));
+        selected.extend(
+            selections
+                .entries()
+                .map(|(source, it)| (source.to_owned(), it["version"].text().to_owned())),
+        );
         if lock.is_file() {
             selected.extend(locked(&lock)?);
         }
         let named = |(source, version): (String, String)| {
-            Some((source.rsplit('/').next()?.to_owned(), Version::parse(&version).ok()?))
+            Some((
+                source.rsplit('/').next()?.to_owned(),
+                Version::parse(&version).ok()?,
+            ))
         };
         Ok(selected.into_iter().filter_map(named).collect())
     }
 }
 
 pub fn is_configuration(file: &Path) -> bool {
-    [".tf", ".tf.json", ".tofu", ".tofu.json"].iter().any(|ending| file.to_string_lossy().ends_with(ending))
+    [".tf", ".tf.json", ".tofu", ".tofu.json"]
+        .iter()
+        .any(|ending| file.to_string_lossy().ends_with(ending))
 }
 
 /// Null where Terraform has not written the file.
 fn json_file(path: &Path) -> Value {
-    files::read(path).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    files::read(path)
+        .ok()
+        .and_then(|text| serde_json::from_str(&text).ok())
+        .unwrap_or_default()
 }
 
 fn locked(path: &Path) -> Result<Vec<(String, String)>> {
     let body = hcl_edit::parser::parse_body(&files::read(path)?).map_err(|error| {
         let subject = format!("{}:{}", files::display(path), error.location().line());
-        Error::new(subject, "is not a valid lock file", "run `terraform init`, or give --provider-version")
+        Error::new(
+            subject,
+            "is not a valid lock file",
+            "run `terraform init`, or give --provider-version",
+        )
     })?;
     let entry = |block: &hcl_edit::structure::Block| {
         let version = block.body.get_attribute("version")?.value.as_str()?;
-        Some((block.labels.first()?.as_str().to_owned(), version.to_owned()))
+        Some((
+            block.labels.first()?.as_str().to_owned(),
+            version.to_owned(),
+        ))
     };
     Ok(body.get_blocks("provider").filter_map(entry).collect())
 }
@@ -126,7 +165,17 @@ fn installed_plugins(plugins: &Path) -> Vec<(String, String)> {
     let plugin = |file: fs::DirEntry| {
         let file = file.file_name().into_string().ok()?;
         let (name, version) = file.strip_prefix("terraform-provider-")?.split_once("_v")?;
-        Some((name.to_owned(), version.split('_').next()?.trim_end_matches(".exe").to_owned()))
+        Some((
+            name.to_owned(),
+            version
+                .split('_')
+                .next()?
+                .trim_end_matches(".exe")
+                .to_owned(),
+        ))
     };
-    listing(plugins).flat_map(|platform| listing(&platform.path())).filter_map(plugin).collect()
+    listing(plugins)
+        .flat_map(|platform| listing(&platform.path()))
+        .filter_map(plugin)
+        .collect()
 }

@@ -21,7 +21,11 @@ use crate::phrase::place;
 
 const STDIN: &str = "-";
 /// The parser recurses.
-const PARSER_STACK_BYTES: usize = if cfg!(debug_assertions) { 64 << 20 } else { 16 << 20 };
+const PARSER_STACK_BYTES: usize = if cfg!(debug_assertions) {
+    64 << 20
+} else {
+    16 << 20
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
@@ -50,16 +54,29 @@ pub(super) struct Named<T> {
 
 impl Inputs {
     pub fn load(&self, environment: &BTreeMap<String, String>) -> Result<Vec<Stack>> {
-        if self.paths.iter().chain(&self.plan).filter(|path| is_stdin(path)).count() > 1 {
-            return Err(Error::new(STDIN, "standard input can be read only once", "give the others as files"));
+        if self
+            .paths
+            .iter()
+            .chain(&self.plan)
+            .filter(|path| is_stdin(path))
+            .count()
+            > 1
+        {
+            return Err(Error::new(
+                STDIN,
+                "standard input can be read only once",
+                "give the others as files",
+            ));
         }
         match (self.paths.as_slice(), self.plan.as_deref()) {
             ([], None) => self.stacks(Path::new("."), None, environment),
             ([], Some(plan)) => self.stacks(plan, Some(plan), environment),
             ([state], plan) => self.stacks(state, plan, environment),
-            (_, Some(_)) => {
-                Err(Error::new("--plan", "belongs to one state", "name several plans as arguments, without --plan"))
-            }
+            (_, Some(_)) => Err(Error::new(
+                "--plan",
+                "belongs to one state",
+                "name several plans as arguments, without --plan",
+            )),
             (paths, None) => {
                 let mut stacks = Vec::new();
                 for path in paths {
@@ -73,48 +90,100 @@ impl Inputs {
     }
 
     /// One stack; or two, where the plan was not made from the state.
-    fn stacks(&self, path: &Path, plan: Option<&Path>, environment: &BTreeMap<String, String>) -> Result<Vec<Stack>> {
+    fn stacks(
+        &self,
+        path: &Path,
+        plan: Option<&Path>,
+        environment: &BTreeMap<String, String>,
+    ) -> Result<Vec<Stack>> {
         let folder = self.folder_of(path)?;
         let opentofu = folder.is_opentofu();
         let parser = (self.config != ConfigChoice::Without).then(|| {
             let folder = folder.clone();
             let load = move || Configuration::load(&folder, opentofu);
-            thread::Builder::new().stack_size(PARSER_STACK_BYTES).spawn(load)
+            thread::Builder::new()
+                .stack_size(PARSER_STACK_BYTES)
+                .spawn(load)
         });
-        let parser = parser.transpose().map_err(|cause| Error::new("the parser", cause, "raise the memory limit"))?;
+        let parser = parser
+            .transpose()
+            .map_err(|cause| Error::new("the parser", cause, "raise the memory limit"))?;
         let mut configuration = LazyCell::new(|| {
-            parser.map(|parser| parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            parser.map(|parser| {
+                parser
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
         });
 
         let plan_alone = plan == Some(path);
         // With --config-dir, Terraform still runs in the folder that was named, which may be a wrapper's.
-        let workplace = if path.is_dir() { Folder::at(path) } else { folder.clone() };
+        let workplace = if path.is_dir() {
+            Folder::at(path)
+        } else {
+            folder.clone()
+        };
         let plan = plan.map(|plan| self.plan(plan, &workplace)).transpose()?;
         let first = match plan_alone {
             true => None,
             false if path.is_dir() => {
-                let is_first_plan = plan.as_ref().is_some_and(|plan| plan.document.prior.resources.is_empty());
-                let declares_backend = || configuration.as_ref().is_some_and(Configuration::has_backend);
+                let is_first_plan = plan
+                    .as_ref()
+                    .is_some_and(|plan| plan.document.prior.resources.is_empty());
+                let declares_backend = || {
+                    configuration
+                        .as_ref()
+                        .is_some_and(Configuration::has_backend)
+                };
                 self.state_of(&workplace, declares_backend, is_first_plan)?
             }
             false => Some(self.read(path, &folder)?),
         };
         let (state, plan) = match (first, plan) {
-            (Some(Named { name, document: Document::Plan(_) }), Some(_)) => {
-                return Err(Error::new(name, "is a plan, and --plan gives another", "name both without --plan"));
+            (
+                Some(Named {
+                    name,
+                    document: Document::Plan(_),
+                }),
+                Some(_),
+            ) => {
+                return Err(Error::new(
+                    name,
+                    "is a plan, and --plan gives another",
+                    "name both without --plan",
+                ));
             }
-            (Some(Named { name, document: Document::Plan(plan) }), None) => {
-                (None, Some(Named { name, document: *plan }))
-            }
-            (Some(Named { name, document: Document::State(document) }), plan) => (Some(Named { name, document }), plan),
+            (
+                Some(Named {
+                    name,
+                    document: Document::Plan(plan),
+                }),
+                None,
+            ) => (
+                None,
+                Some(Named {
+                    name,
+                    document: *plan,
+                }),
+            ),
+            (
+                Some(Named {
+                    name,
+                    document: Document::State(document),
+                }),
+                plan,
+            ) => (Some(Named { name, document }), plan),
             (None, plan) => (None, plan),
         };
 
         let mut stacks = Stack::pair(&folder, state, plan);
-        let mut parsed = LazyCell::force_mut(&mut configuration).take().filter(|_| opentofu || !stacks[0].opentofu);
+        let mut parsed = LazyCell::force_mut(&mut configuration)
+            .take()
+            .filter(|_| opentofu || !stacks[0].opentofu);
         for stack in &mut stacks {
             let reload = || Configuration::load(&folder, opentofu || stack.opentofu);
-            let found = (self.config != ConfigChoice::Without).then(|| parsed.take().unwrap_or_else(reload));
+            let found = (self.config != ConfigChoice::Without)
+                .then(|| parsed.take().unwrap_or_else(reload));
             stack.workplace = workplace.clone();
             self.complete(stack, found, environment)?;
             let is_pulled = path.is_dir() && stack.source.state == Some(files::display(path));
@@ -124,14 +193,26 @@ impl Inputs {
     }
 
     fn folder_of(&self, path: &Path) -> Result<Folder> {
-        let mut own = if path.is_dir() { Folder::at(path) } else { Folder::beside(path) };
+        let mut own = if path.is_dir() {
+            Folder::at(path)
+        } else {
+            Folder::beside(path)
+        };
         // `terraform plan -out=/tmp/plan.bin` saves it where nothing can open it.
-        if holds_saved_plan(path) && !own.is_root_module() && Folder::at(Path::new(".")).is_root_module() {
+        if holds_saved_plan(path)
+            && !own.is_root_module()
+            && Folder::at(Path::new(".")).is_root_module()
+        {
             own = Folder::at(Path::new("."));
         }
         match &self.config {
-            ConfigChoice::At(folder) if folder.is_dir() && own.workspace == "default" => Ok(Folder::at(folder)),
-            ConfigChoice::At(folder) if folder.is_dir() => Ok(Folder { path: folder.clone(), ..own }),
+            ConfigChoice::At(folder) if folder.is_dir() && own.workspace == "default" => {
+                Ok(Folder::at(folder))
+            }
+            ConfigChoice::At(folder) if folder.is_dir() => Ok(Folder {
+                path: folder.clone(),
+                ..own
+            }),
             ConfigChoice::At(folder) => Err(no_configuration(folder, "is not a folder")),
             _ => Ok(own),
         }
@@ -140,29 +221,47 @@ impl Inputs {
     fn read(&self, path: &Path, folder: &Folder) -> Result<Named<Document>> {
         let name = files::display(path);
         let document = if is_stdin(path) {
-            Document::parse("standard input", &files::read_stream("standard input", io::stdin().lock(), 0)?)
+            Document::parse(
+                "standard input",
+                &files::read_stream("standard input", io::stdin().lock(), 0)?,
+            )
         } else if holds_saved_plan(path) {
             Document::parse(&name, &self.terraform(folder).show_plan(folder, path)?)
         } else if is_configuration(path) {
-            return Err(Error::new(name, "is a configuration file, not a state or a plan", "name its folder instead"));
+            return Err(Error::new(
+                name,
+                "is a configuration file, not a state or a plan",
+                "name its folder instead",
+            ));
         } else {
             Document::parse(&name, &files::read(path)?)
         }?;
         match document {
             // Nobody would look at what a pull that found nothing sends down a pipe.
-            Document::State(State { placeholder: true, .. }) if is_stdin(path) => {
-                Err(no_state("standard input", folder))
-            }
+            Document::State(State {
+                placeholder: true, ..
+            }) if is_stdin(path) => Err(no_state("standard input", folder)),
             document => Ok(Named { name, document }),
         }
     }
 
     fn plan(&self, path: &Path, folder: &Folder) -> Result<Named<Plan>> {
         match self.read(path, folder)? {
-            Named { name, document: Document::Plan(plan) } => Ok(Named { name, document: *plan }),
+            Named {
+                name,
+                document: Document::Plan(plan),
+            } => Ok(Named {
+                name,
+                document: *plan,
+            }),
             Named { name, .. } => {
-                let help = "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin`";
-                Err(Error::new(name, "is a state, and --plan takes a plan", help))
+                let help =
+                    "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin`";
+                Err(Error::new(
+                    name,
+                    "is a state, and --plan takes a plan",
+                    help,
+                ))
             }
         }
     }
@@ -177,20 +276,37 @@ impl Inputs {
         let name = files::display(&folder.path);
         if self.tf_binary.is_some() || folder.has_backend() || declares_backend() {
             let text = self.terraform(folder).pull_state(folder)?;
-            match (!text.trim().is_empty()).then(|| Document::parse(&format!("the state of {}", place(&name)), &text)) {
-                None | Some(Ok(Document::State(State { placeholder: true, .. }))) => {}
-                Some(parsed) => return Ok(Some(Named { name, document: parsed? })),
+            match (!text.trim().is_empty())
+                .then(|| Document::parse(&format!("the state of {}", place(&name)), &text))
+            {
+                None
+                | Some(Ok(Document::State(State {
+                    placeholder: true, ..
+                }))) => {}
+                Some(parsed) => {
+                    return Ok(Some(Named {
+                        name,
+                        document: parsed?,
+                    }));
+                }
             }
         } else if folder.local_state().exists() {
             return self.read(&folder.local_state(), folder).map(Some);
         }
-        match (may_lack, self.tf_binary.is_some() || folder.is_root_module()) {
+        match (
+            may_lack,
+            self.tf_binary.is_some() || folder.is_root_module(),
+        ) {
             (true, _) => Ok(None),
             (false, true) => Err(no_state(place(&name), folder)),
             (false, false) => {
                 let help = "name the folder in which you run Terraform, or a state or plan file; under Terragrunt, add \
                             --tf-binary terragrunt";
-                Err(Error::new(place(&name), "holds no state and no .tf files", help))
+                Err(Error::new(
+                    place(&name),
+                    "holds no state and no .tf files",
+                    help,
+                ))
             }
         }
     }
@@ -208,7 +324,9 @@ impl Inputs {
     ) -> Result<()> {
         let name = files::display(&stack.folder.path);
         let found = found.filter(|configuration| !configuration.is_empty());
-        let is_stranger = found.as_ref().is_some_and(|configuration| !stack.is_declared_by(configuration));
+        let is_stranger = found
+            .as_ref()
+            .is_some_and(|configuration| !stack.is_declared_by(configuration));
         match (&self.config, found) {
             (ConfigChoice::At(folder), None) => return Err(no_configuration(folder, "holds no .tf files")),
             (ConfigChoice::Beside, Some(_)) if is_stranger => stack.remarks.push(Remark::warning(format!(
@@ -233,14 +351,23 @@ impl Inputs {
         }
         stack.resolve_aliases();
         if !is_stranger || stack.configuration.is_some() {
-            let or_workplace =
-                |own: BTreeMap<_, _>| if own.is_empty() { stack.workplace.selected_versions() } else { Ok(own) };
+            let or_workplace = |own: BTreeMap<_, _>| {
+                if own.is_empty() {
+                    stack.workplace.selected_versions()
+                } else {
+                    Ok(own)
+                }
+            };
             match stack.folder.selected_versions().and_then(or_workplace) {
                 Ok(selected) => stack.provider_versions = selected,
-                Err(error) => stack.remarks.push(Remark::warning(format!("{error}; {}", error.help))),
+                Err(error) => stack
+                    .remarks
+                    .push(Remark::warning(format!("{error}; {}", error.help))),
             }
         }
-        stack.provider_versions.extend(self.provider_versions.clone());
+        stack
+            .provider_versions
+            .extend(self.provider_versions.clone());
         Ok(())
     }
 }
@@ -252,7 +379,11 @@ fn is_stdin(path: &Path) -> bool {
 /// A pipe is not looked into, since that would take its first bytes.
 fn holds_saved_plan(path: &Path) -> bool {
     let mut start = [0; 4];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && is_saved_plan(&start)
+    path.is_file()
+        && File::open(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok()
+        && is_saved_plan(&start)
 }
 
 fn no_state(name: &str, folder: &Folder) -> Error {
@@ -265,5 +396,9 @@ fn no_state(name: &str, folder: &Folder) -> Error {
 }
 
 fn no_configuration(folder: &Path, cause: &str) -> Error {
-    Error::new(files::display(folder), cause, "give --config-dir the folder of the root module, or use --no-config")
+    Error::new(
+        files::display(folder),
+        cause,
+        "give --config-dir the folder of the root module, or use --no-config",
+    )
 }

@@ -102,9 +102,19 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
     let file: File = json.parse()?;
     let mut prior = file.prior_state.unwrap_or_default().into_state(json)?;
     prior.written_by = file.terraform_version.parse().ok();
-    let since = |least| prior.written_by.as_ref().is_some_and(|version| *version >= least);
+    let since = |least| {
+        prior
+            .written_by
+            .as_ref()
+            .is_some_and(|version| *version >= least)
+    };
     let lists_drift = file.resource_drift.is_some() || since(semver::Version::new(0, 15, 4));
-    let tainted: HashSet<_> = prior.resources.iter().filter(|it| it.tainted).map(|it| &it.address).collect();
+    let tainted: HashSet<_> = prior
+        .resources
+        .iter()
+        .filter(|it| it.tainted)
+        .map(|it| &it.address)
+        .collect();
 
     let (mut changes, mut cleanups) = (HashMap::new(), 0);
     for entry in file.resource_changes.into_iter().flatten() {
@@ -118,13 +128,34 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
             changes.insert(address, planned);
         }
     }
-    let unplanned = prior.resources.iter().any(|it| !it.deposed && !changes.contains_key(&it.address));
-    for entry in file.resource_drift.into_iter().flatten().filter(|entry| entry.deposed.is_none()) {
-        let Some(address) = entry.address(json)? else { continue };
-        let PlannedChange { provider, change: drift } = entry.into_change();
+    let unplanned = prior
+        .resources
+        .iter()
+        .any(|it| !it.deposed && !changes.contains_key(&it.address));
+    for entry in file
+        .resource_drift
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.deposed.is_none())
+    {
+        let Some(address) = entry.address(json)? else {
+            continue;
+        };
+        let PlannedChange {
+            provider,
+            change: drift,
+        } = entry.into_change();
         let untouched = || {
             let (refreshed, planned) = (drift.planned.clone(), drift.planned.clone());
-            PlannedChange { provider, change: Change { action: Action::NoOp, refreshed, planned, ..drift.clone() } }
+            PlannedChange {
+                provider,
+                change: Change {
+                    action: Action::NoOp,
+                    refreshed,
+                    planned,
+                    ..drift.clone()
+                },
+            }
         };
         let change = &mut changes.entry(address).or_insert_with(untouched).change;
         change.gone = drift.action == Action::Delete;
@@ -137,7 +168,11 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
         changes,
         cleanups,
         configuration: PlanConfiguration::new(&file.configuration),
-        variables: Value::object(file.variables.entries().map(|(name, given)| (name, given["value"].clone()))),
+        variables: Value::object(
+            file.variables
+                .entries()
+                .map(|(name, given)| (name, given["value"].clone())),
+        ),
         errored: file.errored,
         partial: unplanned || file.complete == Some(false),
         lists_drift,
@@ -146,9 +181,17 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
 
 /// Terraform 0.13 leaves some modules out of `prior_state`; their changes still hold the objects.
 fn restore_dropped(prior: &mut State, changes: &HashMap<Address, PlannedChange>) {
-    let held: HashSet<_> = prior.resources.iter().map(|resource| &resource.address).collect();
-    let dropped = changes.iter().filter(|(address, it)| !it.change.refreshed.is_null() && !held.contains(address));
-    let mut dropped: Vec<_> = dropped.map(|(address, it)| it.resource(address, it.change.refreshed.clone())).collect();
+    let held: HashSet<_> = prior
+        .resources
+        .iter()
+        .map(|resource| &resource.address)
+        .collect();
+    let dropped = changes
+        .iter()
+        .filter(|(address, it)| !it.change.refreshed.is_null() && !held.contains(address));
+    let mut dropped: Vec<_> = dropped
+        .map(|(address, it)| it.resource(address, it.change.refreshed.clone()))
+        .collect();
     dropped.sort_by(|a, b| a.address.cmp(&b.address));
     prior.resources.extend(dropped);
 }
@@ -173,10 +216,23 @@ impl PlannedChange {
 impl Entry {
     /// `None` for anything but a managed resource.
     fn address(&self, json: &Json<'_>) -> Result<Option<Address>> {
-        let module = self.module_address.parse().map_err(|_| json.damaged("a change has no valid module address"))?;
-        let (type_name, name, key) = (self.type_name.clone(), self.name.clone(), instance_key(&self.index));
+        let module = self
+            .module_address
+            .parse()
+            .map_err(|_| json.damaged("a change has no valid module address"))?;
+        let (type_name, name, key) = (
+            self.type_name.clone(),
+            self.name.clone(),
+            instance_key(&self.index),
+        );
         let mode = self.mode.lasting().filter(|mode| *mode == Mode::Managed);
-        Ok(mode.map(|mode| Address { module, mode, type_name, name, key }))
+        Ok(mode.map(|mode| Address {
+            module,
+            mode,
+            type_name,
+            name,
+            key,
+        }))
     }
 
     fn into_change(self) -> PlannedChange {
@@ -205,13 +261,21 @@ impl Entry {
                 _ => with_unknowns(&values.after, &values.after_unknown),
             },
             refreshed: values.before,
-            replace_paths: values.replace_paths.map(|paths| paths.iter().map(path).collect()),
+            replace_paths: values
+                .replace_paths
+                .map(|paths| paths.iter().map(path).collect()),
             before_refresh: None,
             gone: false,
             previous_address: self.previous_address.and_then(|text| text.parse().ok()),
-            sensitive: [&values.before_sensitive, &values.after_sensitive].into_iter().flat_map(marked_paths).collect(),
+            sensitive: [&values.before_sensitive, &values.after_sensitive]
+                .into_iter()
+                .flat_map(marked_paths)
+                .collect(),
         };
-        PlannedChange { provider: provider_ref::parse(&self.provider_name, &self.type_name), change }
+        PlannedChange {
+            provider: provider_ref::parse(&self.provider_name, &self.type_name),
+            change,
+        }
     }
 }
 
@@ -221,12 +285,17 @@ fn with_unknowns(after: &Value, shadow: &Value) -> Value {
         (_, Value::Bool(true)) => Value::Unknown,
         (Value::List(items), Value::List(marks)) => {
             let item = |index| {
-                with_unknowns(items.get(index).unwrap_or(&Value::Null), marks.get(index).unwrap_or(&Value::Null))
+                with_unknowns(
+                    items.get(index).unwrap_or(&Value::Null),
+                    marks.get(index).unwrap_or(&Value::Null),
+                )
             };
             (0..items.len().max(marks.len())).map(item).collect()
         }
         (Value::Map(_), Value::Map(_)) if !shadow.is_empty() => {
-            let marked = shadow.entries().filter(|(key, mark)| mark.is_true() || after.get(key).is_some());
+            let marked = shadow
+                .entries()
+                .filter(|(key, mark)| mark.is_true() || after.get(key).is_some());
             after.with(marked.map(|(key, mark)| (key, with_unknowns(&after[key], mark))))
         }
         _ => after.clone(),

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::provider_ref;
 use crate::model::{
-    Address, AttributePath, Mode, ModulePath, ModuleStep, ProviderBlock, ProviderRef, Reference, Step, Value,
+    Address, AttributePath, Mode, ModulePath, ModuleStep, ProviderBlock, ProviderRef, Reference,
+    Step, Value,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -22,52 +23,82 @@ impl PlanConfiguration {
         let mut blocks = HashMap::new();
         let mut modules = vec![(ModulePath::default(), &configuration["root_module"])];
         while let Some((path, module)) = modules.pop() {
-            for block in module["resources"].items().iter().filter(|block| block["mode"].text() == "managed") {
+            for block in module["resources"]
+                .items()
+                .iter()
+                .filter(|block| block["mode"].text() == "managed")
+            {
                 let (type_name, name) = (block["type"].text().into(), block["name"].text().into());
-                let address = Address { module: path.clone(), mode: Mode::Managed, type_name, name, key: None };
+                let address = Address {
+                    module: path.clone(),
+                    mode: Mode::Managed,
+                    type_name,
+                    name,
+                    key: None,
+                };
                 blocks.insert(address, block.clone());
             }
             for (name, call) in module["module_calls"].entries() {
-                let steps = path.0.iter().cloned().chain([ModuleStep { name: name.into(), key: None }]);
+                let steps = path.0.iter().cloned().chain([ModuleStep {
+                    name: name.into(),
+                    key: None,
+                }]);
                 modules.push((ModulePath(steps.collect()), &call["module"]));
             }
         }
         let variables = configuration["root_module"]["variables"].clone();
         let calls = configuration["root_module"]["module_calls"].clone();
-        Self { blocks, calls, providers: configuration["provider_config"].clone(), variables }
+        Self {
+            blocks,
+            calls,
+            providers: configuration["provider_config"].clone(),
+            variables,
+        }
     }
 
     /// Whether the block sets a top-level argument; `None` where the plan does not show the block.
     pub fn writes(&self, address: &Address, argument: &str) -> Option<bool> {
-        self.blocks.get(&address.block()).map(|block| block["expressions"].get(argument).is_some())
+        self.blocks
+            .get(&address.block())
+            .map(|block| block["expressions"].get(argument).is_some())
     }
 
     /// Whether a top-level argument is a constant, or is made from the root module's variables alone.
     pub fn is_given(&self, address: &Address, argument: &str) -> bool {
         self.blocks.get(&address.block()).is_some_and(|block| {
-            let is_input = |name: &Value| address.module.0.is_empty() && name.text().starts_with("var.");
-            block["expressions"][argument]["references"].items().iter().all(is_input)
+            let is_input =
+                |name: &Value| address.module.0.is_empty() && name.text().starts_with("var.");
+            block["expressions"][argument]["references"]
+                .items()
+                .iter()
+                .all(is_input)
         })
     }
 
     /// Whether the configuration certainly leaves `path` to the provider. `planned` shows whether a `dynamic`
     /// block, which the outline omits, has added elements that may set it.
     pub fn leaves_out(&self, address: &Address, path: &AttributePath, planned: &Value) -> bool {
-        let Some(block) = self.blocks.get(&address.block()) else { return false };
+        let Some(block) = self.blocks.get(&address.block()) else {
+            return false;
+        };
         let mut bodies = vec![&block["expressions"]];
         let mut value = planned;
         let mut steps = path.steps().iter();
         while let Some(Step::Key(key)) = steps.next() {
             let written: Vec<_> = bodies.iter().filter_map(|body| body.get(key)).collect();
             // No part of a constant is unknown, so the provider has added this one.
-            if written.len() == bodies.len() && written.iter().all(|it| it.get("constant_value").is_some()) {
+            if written.len() == bodies.len()
+                && written.iter().all(|it| it.get("constant_value").is_some())
+            {
                 return true;
             }
             let Some(Step::Index(index)) = steps.next() else {
                 return written.is_empty() && value[key.as_str()] == Value::Unknown;
             };
             let elements = value[key.as_str()].items();
-            if written.len() != bodies.len() || written.iter().any(|it| it.items().len() != elements.len()) {
+            if written.len() != bodies.len()
+                || written.iter().any(|it| it.items().len() != elements.len())
+            {
                 return false;
             }
             bodies = written.into_iter().flat_map(Value::items).collect();
@@ -80,28 +111,38 @@ impl PlanConfiguration {
     /// Terraform 1.0.1, without attributes.
     pub fn references(&self, address: &Address, argument: &str) -> Vec<Reference> {
         let block = self.blocks.get(&address.block());
-        let mut pending = Vec::from_iter(block.map(|it| (address.module.clone(), &it["expressions"][argument])));
+        let mut pending =
+            Vec::from_iter(block.map(|it| (address.module.clone(), &it["expressions"][argument])));
         let (mut references, mut seen) = (Vec::new(), HashSet::new());
         while let Some((module, expression)) = pending.pop() {
-            for text in named_in(expression).into_iter().filter(|text| seen.insert((module.clone(), *text))) {
+            for text in named_in(expression)
+                .into_iter()
+                .filter(|text| seen.insert((module.clone(), *text)))
+            {
                 references.extend(self.resource_named(&module, text));
                 pending.extend(self.passed_as(&module, text));
             }
         }
-        references
-            .dedup_by(|later, earlier| later.attribute.is_none() && later.address.block() == earlier.address.block());
+        references.dedup_by(|later, earlier| {
+            later.attribute.is_none() && later.address.block() == earlier.address.block()
+        });
         references
     }
 
     fn resource_named(&self, module: &ModulePath, text: &str) -> Option<Reference> {
         let (target, attribute) = match text.parse::<Address>() {
             Ok(target) => (target, None),
-            Err(_) => {
-                text.rsplit_once('.').and_then(|(target, name)| Some((target.parse().ok()?, Some(name.into()))))?
-            }
+            Err(_) => text
+                .rsplit_once('.')
+                .and_then(|(target, name)| Some((target.parse().ok()?, Some(name.into()))))?,
         };
-        let address = Address { module: module.clone(), ..target };
-        self.blocks.contains_key(&address.block()).then_some(Reference { address, attribute })
+        let address = Address {
+            module: module.clone(),
+            ..target
+        };
+        self.blocks
+            .contains_key(&address.block())
+            .then_some(Reference { address, attribute })
     }
 
     /// The expression behind `var.NAME` or `module.NAME.OUTPUT`, and the module in which it stands.
@@ -109,11 +150,16 @@ impl PlanConfiguration {
         let call = |path: &ModulePath| {
             let (first, below) = path.0.split_first()?;
             let call = &self.calls[first.name.as_str()];
-            Some(below.iter().fold(call, |call, step| &call["module"]["module_calls"][step.name.as_str()]))
+            Some(below.iter().fold(call, |call, step| {
+                &call["module"]["module_calls"][step.name.as_str()]
+            }))
         };
         if let Some(variable) = text.strip_prefix("var.") {
             let caller = ModulePath(module.0.split_last()?.1.to_vec());
-            return Some((caller, call(module)?["expressions"].get(variable.split(['.', '[']).next()?)?));
+            return Some((
+                caller,
+                call(module)?["expressions"].get(variable.split(['.', '[']).next()?)?,
+            ));
         }
         let (called, output) = text.rsplit_once('.')?;
         let called = ModulePath([module.0.clone(), called.parse::<ModulePath>().ok()?.0].concat());
@@ -123,8 +169,13 @@ impl PlanConfiguration {
 
     pub fn provider_of(&self, address: &Address) -> Option<ProviderRef> {
         let key = self.blocks.get(&address.block())?["provider_config_key"].as_str()?;
-        let inherited = || provider_ref::parse(key.rsplit(':').next().unwrap_or(key), &address.type_name);
-        Some(self.providers.get(key).map_or_else(inherited, provider_named))
+        let inherited =
+            || provider_ref::parse(key.rsplit(':').next().unwrap_or(key), &address.type_name);
+        Some(
+            self.providers
+                .get(key)
+                .map_or_else(inherited, provider_named),
+        )
     }
 
     /// The block's constants. The outline drops the literal parts of a template, so a lone variable stands for the
@@ -135,24 +186,49 @@ impl PlanConfiguration {
         variables: &Value,
         is_credential: impl Fn(&str) -> bool,
     ) -> ProviderBlock {
-        let Some(block) = self.providers.children().find(|block| provider_named(block) == *provider) else {
-            return ProviderBlock { lost: provider.alias.is_some(), ..ProviderBlock::default() };
+        let Some(block) = self
+            .providers
+            .children()
+            .find(|block| provider_named(block) == *provider)
+        else {
+            return ProviderBlock {
+                lost: provider.alias.is_some(),
+                ..ProviderBlock::default()
+            };
         };
         let value = |name: &str, expression: &Value| {
             let variable = match expression["references"].items() {
-                [only] if is_credential(name) => only.text().strip_prefix("var.").and_then(|name| variables.get(name)),
+                [only] if is_credential(name) => only
+                    .text()
+                    .strip_prefix("var.")
+                    .and_then(|name| variables.get(name)),
                 _ => None,
             };
             let variable = variable.filter(|_| provider.module.0.is_empty());
-            expression.get("constant_value").or(variable).cloned().unwrap_or(Value::Unknown)
+            expression
+                .get("constant_value")
+                .or(variable)
+                .cloned()
+                .unwrap_or(Value::Unknown)
         };
-        let arguments = block["expressions"].entries().map(|(name, expression)| (name.into(), value(name, expression)));
-        ProviderBlock { arguments: arguments.collect(), ..ProviderBlock::default() }
+        let arguments = block["expressions"]
+            .entries()
+            .map(|(name, expression)| (name.into(), value(name, expression)));
+        ProviderBlock {
+            arguments: arguments.collect(),
+            ..ProviderBlock::default()
+        }
     }
 
     pub fn version_constraints(&self, provider: &str) -> Vec<String> {
-        let blocks = self.providers.children().filter(|block| provider_named(block).name == provider);
-        blocks.filter_map(|block| block["version_constraint"].as_str()).map(str::to_owned).collect()
+        let blocks = self
+            .providers
+            .children()
+            .filter(|block| provider_named(block).name == provider);
+        blocks
+            .filter_map(|block| block["version_constraint"].as_str())
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn is_sensitive(&self, variable: &str) -> bool {
@@ -161,15 +237,23 @@ impl PlanConfiguration {
 
     /// The constant arguments of every provider block, by name.
     pub fn provider_constants(&self) -> impl Iterator<Item = (&str, &Value)> {
-        let arguments = self.providers.children().flat_map(|block| block["expressions"].entries());
+        let arguments = self
+            .providers
+            .children()
+            .flat_map(|block| block["expressions"].entries());
         arguments.map(|(name, expression)| (name, &expression["constant_value"]))
     }
 }
 
 /// What an expression, or any in a nested block, refers to.
 fn named_in(expression: &Value) -> Vec<&str> {
-    let own = expression["references"].items().iter().filter_map(Value::as_str);
-    let nested = expression.children().filter(|_| expression.get("constant_value").is_none());
+    let own = expression["references"]
+        .items()
+        .iter()
+        .filter_map(Value::as_str);
+    let nested = expression
+        .children()
+        .filter(|_| expression.get("constant_value").is_none());
     own.chain(nested.flat_map(named_in)).collect()
 }
 

@@ -5,7 +5,9 @@ use crate::model::{InstanceKey, ProviderRef};
 /// Reads `a.west`, `module.m.provider.a.west`, `provider["host/space/a"].west["key"]` or `host/space/a`.
 pub fn parse(text: &str, type_name: &str) -> ProviderRef {
     let (module, text) = split_module(text);
-    let quoted = text.strip_prefix("provider[\"").and_then(|rest| rest.split_once("\"]"));
+    let quoted = text
+        .strip_prefix("provider[\"")
+        .and_then(|rest| rest.split_once("\"]"));
     let (source, alias) = match quoted {
         Some((source, alias)) => (source, alias.trim_start_matches('.')),
         None if text.contains('/') => (text, ""),
@@ -30,7 +32,10 @@ pub fn parse(text: &str, type_name: &str) -> ProviderRef {
 /// The modules that hold provider blocks have no instance keys.
 fn split_module(text: &str) -> (&str, &str) {
     let mut rest = text;
-    while let Some((_, after)) = rest.strip_prefix("module.").and_then(|name| name.split_once('.')) {
+    while let Some((_, after)) = rest
+        .strip_prefix("module.")
+        .and_then(|name| name.split_once('.'))
+    {
         rest = after;
     }
     (text[..text.len() - rest.len()].trim_end_matches('.'), rest)
@@ -50,13 +55,25 @@ mod tests {
             ("", 0, None),
             ("acme.west", 0, Some("west")),
             ("module.provider.provider.acme", 1, None),
-            (r#"module.a.module.b.provider["example.com/x/acme"].west"#, 2, Some("west")),
-            (r#"provider["example.com/x/acme"].west["eu.1"]"#, 0, Some("west")),
+            (
+                r#"module.a.module.b.provider["example.com/x/acme"].west"#,
+                2,
+                Some("west"),
+            ),
+            (
+                r#"provider["example.com/x/acme"].west["eu.1"]"#,
+                0,
+                Some("west"),
+            ),
             ("example.com/x/acme", 0, None),
         ] {
             let parsed = parse(text, "acme_thing");
             assert_eq!(
-                (parsed.name.as_str(), parsed.module.0.len(), parsed.alias.as_deref()),
+                (
+                    parsed.name.as_str(),
+                    parsed.module.0.len(),
+                    parsed.alias.as_deref()
+                ),
                 ("acme", modules, alias)
             );
             assert_eq!(parsed.key.is_some(), text.contains("eu.1"));

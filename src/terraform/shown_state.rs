@@ -63,25 +63,46 @@ pub(super) fn read(json: &Json<'_>) -> Result<State> {
 impl Shown {
     pub fn into_state(self, json: &Json<'_>) -> Result<State> {
         let Some(values) = self.values else {
-            return Ok(State { placeholder: true, ..State::default() });
+            return Ok(State {
+                placeholder: true,
+                ..State::default()
+            });
         };
         let (mut objects, mut opentofu) = (Vec::new(), false);
         let mut modules = vec![values.root_module];
         while let Some(module) = modules.pop() {
-            let path: ModulePath = module.address.parse().map_err(|_| json.damaged("a module has no valid address"))?;
-            opentofu |= module.resources.iter().any(|object| provider_ref::is_opentofu(&object.provider_name));
-            objects.extend(module.resources.into_iter().filter_map(|object| object.into_resource(&path)));
+            let path: ModulePath = module
+                .address
+                .parse()
+                .map_err(|_| json.damaged("a module has no valid address"))?;
+            opentofu |= module
+                .resources
+                .iter()
+                .any(|object| provider_ref::is_opentofu(&object.provider_name));
+            objects.extend(
+                module
+                    .resources
+                    .into_iter()
+                    .filter_map(|object| object.into_resource(&path)),
+            );
             modules.extend(module.child_modules.into_iter().rev());
         }
         let written_by = self.terraform_version.text().parse().ok();
-        Ok(State { secrets: sensitive_values(values.outputs), opentofu, written_by, ..State::of(objects, json)? })
+        Ok(State {
+            secrets: sensitive_values(values.outputs),
+            opentofu,
+            written_by,
+            ..State::of(objects, json)?
+        })
     }
 }
 
 impl Object {
     /// Its `address` is not used: Terraform 0.12 leaves the module and the index out of it.
     fn into_resource(self, module: &ModulePath) -> Option<Resource> {
-        let Self { type_name, name, .. } = self;
+        let Self {
+            type_name, name, ..
+        } = self;
         Some(Resource {
             provider: provider_ref::parse(&self.provider_name, &type_name),
             address: Address {
@@ -96,7 +117,11 @@ impl Object {
             schema_version: self.schema_version,
             tainted: self.tainted,
             deposed: self.deposed_key.is_some(),
-            dependencies: self.depends_on.iter().filter_map(|text| text.parse().ok()).collect(),
+            dependencies: self
+                .depends_on
+                .iter()
+                .filter_map(|text| text.parse().ok())
+                .collect(),
             sensitive: marked_paths(&self.sensitive_values),
         })
     }
@@ -114,7 +139,12 @@ pub(super) fn marked_paths(shadow: &Value) -> Vec<AttributePath> {
         for (key, field) in shadow.entries().filter(|(_, field)| has_mark(field)) {
             collect(field, &path.join(key), paths);
         }
-        for (index, item) in shadow.items().iter().enumerate().filter(|(_, item)| has_mark(item)) {
+        for (index, item) in shadow
+            .items()
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| has_mark(item))
+        {
             collect(item, &path.join(index), paths);
         }
     }

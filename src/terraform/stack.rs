@@ -40,9 +40,21 @@ pub struct Stack {
 
 impl Stack {
     /// One stack; or one of each, where the plan was not made from the state.
-    pub(super) fn pair(folder: &Folder, state: Option<Named<State>>, plan: Option<Named<Plan>>) -> Vec<Self> {
+    pub(super) fn pair(
+        folder: &Folder,
+        state: Option<Named<State>>,
+        plan: Option<Named<Plan>>,
+    ) -> Vec<Self> {
         let state = state.map(|Named { name, document }| {
-            Self::new(folder, Source { name: name.clone(), state: Some(name), ..Source::default() }, document)
+            Self::new(
+                folder,
+                Source {
+                    name: name.clone(),
+                    state: Some(name),
+                    ..Source::default()
+                },
+                document,
+            )
         });
         match (state, plan.map(|plan| Self::of_plan(folder, plan))) {
             (Some(state), Some(plan)) => state.joined(plan),
@@ -51,9 +63,19 @@ impl Stack {
     }
 
     fn new(folder: &Folder, source: Source, state: State) -> Self {
-        let State { resources, data, secrets, names_aliases, opentofu, written_by, placeholder } = state;
+        let State {
+            resources,
+            data,
+            secrets,
+            names_aliases,
+            opentofu,
+            written_by,
+            placeholder,
+        } = state;
         let stand_in = source.state.iter().filter(|_| placeholder).map(|name| {
-            Remark::warning(format!("{name} is what Terraform prints where it finds no state; check the workspace"))
+            Remark::warning(format!(
+                "{name} is what Terraform prints where it finds no state; check the workspace"
+            ))
         });
         let remarks = stand_in.collect();
         Self {
@@ -75,42 +97,95 @@ impl Stack {
         }
     }
 
-    fn of_plan(folder: &Folder, Named { name, document: mut plan }: Named<Plan>) -> Self {
-        let source = Source { name: name.clone(), plan: Some(name), plan_errored: plan.errored, ..Source::default() };
+    fn of_plan(
+        folder: &Folder,
+        Named {
+            name,
+            document: mut plan,
+        }: Named<Plan>,
+    ) -> Self {
+        let source = Source {
+            name: name.clone(),
+            plan: Some(name),
+            plan_errored: plan.errored,
+            ..Source::default()
+        };
         let mut stack = Self::new(folder, source, std::mem::take(&mut plan.prior));
         for resource in &mut stack.resources {
-            if let Some(stored) = plan.changes.get(&resource.address).and_then(|it| it.change.before_refresh.as_ref()) {
+            if let Some(stored) = plan
+                .changes
+                .get(&resource.address)
+                .and_then(|it| it.change.before_refresh.as_ref())
+            {
                 resource.attributes = stored.clone();
             }
         }
-        let held: HashSet<_> = stack.resources.iter().map(|resource| &resource.address).collect();
-        let gone = plan.changes.iter().filter(|(address, it)| it.change.gone && !held.contains(address));
-        let gone = gone.filter_map(|(address, it)| Some(it.resource(address, it.change.before_refresh.clone()?)));
+        let held: HashSet<_> = stack
+            .resources
+            .iter()
+            .map(|resource| &resource.address)
+            .collect();
+        let gone = plan
+            .changes
+            .iter()
+            .filter(|(address, it)| it.change.gone && !held.contains(address));
+        let gone = gone.filter_map(|(address, it)| {
+            Some(it.resource(address, it.change.before_refresh.clone()?))
+        });
         let mut gone: Vec<_> = gone.collect();
         gone.sort_by(|a, b| a.address.cmp(&b.address));
         stack.resources.extend(gone);
         if plan.partial && !plan.errored {
-            let message =
-                "is partial, as after -target or -refresh-only: what it leaves out has no planned change to judge";
-            stack.remarks.push(Remark::warning(format!("the plan in {} {message}", place(&stack.source.name))));
+            let message = "is partial, as after -target or -refresh-only: what it leaves out has no planned change to judge";
+            stack.remarks.push(Remark::warning(format!(
+                "the plan in {} {message}",
+                place(&stack.source.name)
+            )));
         }
-        Self { plan: Some(plan), ..stack }
+        Self {
+            plan: Some(plan),
+            ..stack
+        }
     }
 
     /// A plan holds no lineage, so only addresses and IDs tie it to a state.
     fn joined(mut self, mut planned: Self) -> Vec<Self> {
-        let stored: HashMap<_, _> = self.resources.iter().enumerate().map(|(at, it)| (&it.address, at)).collect();
+        let stored: HashMap<_, _> = self
+            .resources
+            .iter()
+            .enumerate()
+            .map(|(at, it)| (&it.address, at))
+            .collect();
         let origin = |resource: &Resource| {
-            let moved_from = planned.change(&resource.address).and_then(|change| change.previous_address.clone());
-            let mut addresses = [moved_from, Some(resource.address.clone()), resource.address.twin()].into_iter();
+            let moved_from = planned
+                .change(&resource.address)
+                .and_then(|change| change.previous_address.clone());
+            let mut addresses = [
+                moved_from,
+                Some(resource.address.clone()),
+                resource.address.twin(),
+            ]
+            .into_iter();
             addresses.find_map(|address| stored.get(&address?).copied())
         };
         let origins: Vec<_> = planned.resources.iter().map(origin).collect();
         let is_same = |at: usize, resource: &Resource| self.resources[at].id() == resource.id();
-        let pairs = || origins.iter().zip(&planned.resources).filter_map(|(at, resource)| Some(((*at)?, resource)));
-        let (shared, agreeing) = (pairs().count(), pairs().filter(|(at, resource)| is_same(*at, resource)).count());
+        let pairs = || {
+            origins
+                .iter()
+                .zip(&planned.resources)
+                .filter_map(|(at, resource)| Some(((*at)?, resource)))
+        };
+        let (shared, agreeing) = (
+            pairs().count(),
+            pairs()
+                .filter(|(at, resource)| is_same(*at, resource))
+                .count(),
+        );
         let (state_name, plan_name) = (place(&self.source.name), place(&planned.source.name));
-        if agreeing * 2 < shared || agreeing == 0 && !self.resources.is_empty() && !planned.resources.is_empty() {
+        if agreeing * 2 < shared
+            || agreeing == 0 && !self.resources.is_empty() && !planned.resources.is_empty()
+        {
             let message = format!(
                 "the plan in {plan_name} does not belong to the state in {state_name}, so each was audited alone"
             );
@@ -120,7 +195,12 @@ impl Stack {
         // An old plan does not say that its refresh found an object gone, but it creates one in its place.
         let is_unknown = |resource: &&Resource| planned.change(&resource.address).is_none();
         let claimed: HashSet<_> = origins.iter().flatten().collect();
-        let unclaimed = self.resources.iter().enumerate().filter(|(at, _)| !claimed.contains(at)).map(|(_, it)| it);
+        let unclaimed = self
+            .resources
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !claimed.contains(at))
+            .map(|(_, it)| it);
         let differing = shared - agreeing + unclaimed.filter(is_unknown).count();
         if differing > 0 {
             self.remarks.push(Remark::warning(format!(
@@ -129,10 +209,18 @@ impl Stack {
                 count(differing, "resource")
             )));
         }
-        for (origin, resource) in origins.into_iter().zip(std::mem::take(&mut planned.resources)) {
+        for (origin, resource) in origins
+            .into_iter()
+            .zip(std::mem::take(&mut planned.resources))
+        {
             match origin.map(|at| &mut self.resources[at]) {
                 Some(stored) if stored.id() == resource.id() => stored.address = resource.address,
-                Some(stored) => *stored = Resource { provider: stored.provider.clone(), ..resource },
+                Some(stored) => {
+                    *stored = Resource {
+                        provider: stored.provider.clone(),
+                        ..resource
+                    }
+                }
                 None => self.resources.push(resource),
             }
         }
@@ -140,8 +228,17 @@ impl Stack {
         self.secrets.append(&mut planned.secrets);
         self.remarks.append(&mut planned.remarks);
         self.data.append(&mut planned.data);
-        let source = Source { name: self.source.name, state: self.source.state, ..planned.source };
-        vec![Self { source, plan: planned.plan, written_by: planned.written_by.or(self.written_by), ..self }]
+        let source = Source {
+            name: self.source.name,
+            state: self.source.state,
+            ..planned.source
+        };
+        vec![Self {
+            source,
+            plan: planned.plan,
+            written_by: planned.written_by.or(self.written_by),
+            ..self
+        }]
     }
 
     /// The output of `show -json` does not say which provider block serves a resource, but a configuration does.
@@ -151,10 +248,16 @@ impl Stack {
         }
         let providers: Vec<_> = {
             let stored = Stored::new(self);
-            let evaluator = self.configuration.as_ref().map(|it| Evaluator::new(it, &self.variables, &stored));
+            let evaluator = self
+                .configuration
+                .as_ref()
+                .map(|it| Evaluator::new(it, &self.variables, &stored));
             let provider = |Resource { address, .. }: &Resource| {
                 let outlined = || self.plan.as_ref()?.configuration.provider_of(address);
-                evaluator.as_ref().and_then(|evaluator| evaluator.provider_of(address)).or_else(outlined)
+                evaluator
+                    .as_ref()
+                    .and_then(|evaluator| evaluator.provider_of(address))
+                    .or_else(outlined)
             };
             self.resources.iter().map(provider).collect()
         };
@@ -167,14 +270,20 @@ impl Stack {
 
     /// The text of a file of the configuration, or of a file of variables.
     pub fn text(&self, file: &Path) -> Option<&str> {
-        self.configuration.as_ref()?.text(file).or_else(|| self.variables.text(file))
+        self.configuration
+            .as_ref()?
+            .text(file)
+            .or_else(|| self.variables.text(file))
     }
 
     /// The stack as it would be if some of its files had these texts.
     pub fn edited(&self, texts: &Texts) -> Self {
         let configuration = self.configuration.as_ref().map(|it| it.edited(texts));
         Self {
-            variables: configuration.as_ref().map(|it| self.variables.edited(it, texts)).unwrap_or_default(),
+            variables: configuration
+                .as_ref()
+                .map(|it| self.variables.edited(it, texts))
+                .unwrap_or_default(),
             configuration,
             source: self.source.clone(),
             folder: self.folder.clone(),
@@ -199,12 +308,26 @@ impl Stack {
     pub(super) fn is_declared_by(&self, configuration: &Configuration) -> bool {
         let blocks: HashSet<_> = match &self.plan {
             Some(plan) => {
-                let stays = |change: &Change| !change.planned.is_null() && change.action != Action::Forget;
-                plan.changes.iter().filter(|(_, it)| stays(&it.change)).map(|(address, _)| address.block()).collect()
+                let stays =
+                    |change: &Change| !change.planned.is_null() && change.action != Action::Forget;
+                plan.changes
+                    .iter()
+                    .filter(|(_, it)| stays(&it.change))
+                    .map(|(address, _)| address.block())
+                    .collect()
             }
-            None => self.resources.iter().map(|resource| resource.address.block()).collect(),
+            None => self
+                .resources
+                .iter()
+                .map(|resource| resource.address.block())
+                .collect(),
         };
-        let declared = blocks.iter().filter(|block| configuration.declares(block)).count();
-        declared * 2 >= blocks.len() || !configuration.is_complete() || declared > 0 && configuration.moves_resources()
+        let declared = blocks
+            .iter()
+            .filter(|block| configuration.declares(block))
+            .count();
+        declared * 2 >= blocks.len()
+            || !configuration.is_complete()
+            || declared > 0 && configuration.moves_resources()
     }
 }

@@ -41,10 +41,20 @@ impl State {
             }
         }
         let mut kept = vec![false; objects.len()];
-        chosen.into_values().for_each(|position| kept[position] = true);
-        let instances = objects.into_iter().zip(kept).filter_map(|(object, kept)| kept.then_some(object));
-        let (resources, data) = instances.partition(|instance| instance.address.mode == Mode::Managed);
-        Ok(Self { resources, data, ..Self::default() })
+        chosen
+            .into_values()
+            .for_each(|position| kept[position] = true);
+        let instances = objects
+            .into_iter()
+            .zip(kept)
+            .filter_map(|(object, kept)| kept.then_some(object));
+        let (resources, data) =
+            instances.partition(|instance| instance.address.mode == Mode::Managed);
+        Ok(Self {
+            resources,
+            data,
+            ..Self::default()
+        })
     }
 }
 
@@ -66,7 +76,11 @@ pub(super) struct Output {
 }
 
 pub(super) fn sensitive_values(outputs: Option<BTreeMap<String, Output>>) -> Vec<Value> {
-    outputs.into_iter().flatten().filter_map(|(_, output)| output.sensitive.then_some(output.value)).collect()
+    outputs
+        .into_iter()
+        .flatten()
+        .filter_map(|(_, output)| output.sensitive.then_some(output.value))
+        .collect()
 }
 
 #[derive(Deserialize)]
@@ -129,14 +143,33 @@ pub(super) fn read(json: &Json<'_>) -> Result<State> {
     let mut objects = Vec::new();
     let mut opentofu = false;
     for block in file.resources.into_iter().flatten() {
-        let Some(mode) = block.mode.lasting() else { continue };
+        let Some(mode) = block.mode.lasting() else {
+            continue;
+        };
         let (type_name, name) = (&block.type_name, &block.name);
-        let bad_module = |_| json.damaged(format_args!("the module of {type_name}.{name} is not an address"));
+        let bad_module = |_| {
+            json.damaged(format_args!(
+                "the module of {type_name}.{name} is not an address"
+            ))
+        };
         let module = block.module.parse().map_err(bad_module)?;
-        let address = Address { module, mode, type_name: type_name.clone(), name: name.clone(), key: None };
+        let address = Address {
+            module,
+            mode,
+            type_name: type_name.clone(),
+            name: name.clone(),
+            key: None,
+        };
         for instance in block.instances {
-            let address = Address { key: instance_key(&instance.index_key), ..address.clone() };
-            let provider = instance.provider.as_deref().or(block.provider.as_deref()).unwrap_or_default();
+            let address = Address {
+                key: instance_key(&instance.index_key),
+                ..address.clone()
+            };
+            let provider = instance
+                .provider
+                .as_deref()
+                .or(block.provider.as_deref())
+                .unwrap_or_default();
             opentofu |= provider_ref::is_opentofu(provider);
             let attributes = match (&instance.attributes_flat, &instance.attributes) {
                 (Some(flat), Value::Null) => flatmap::expand(flat),
@@ -151,20 +184,40 @@ pub(super) fn read(json: &Json<'_>) -> Result<State> {
                 schema_version: instance.schema_version,
                 tainted: instance.status.is_some_and(|status| status == "tainted"),
                 deposed: instance.deposed.is_some_and(|key| !key.is_empty()),
-                dependencies: instance.dependencies.iter().flatten().filter_map(|text| text.parse().ok()).collect(),
-                sensitive: instance.sensitive_attributes.items().iter().map(marked_path).collect(),
+                dependencies: instance
+                    .dependencies
+                    .iter()
+                    .flatten()
+                    .filter_map(|text| text.parse().ok())
+                    .collect(),
+                sensitive: instance
+                    .sensitive_attributes
+                    .items()
+                    .iter()
+                    .map(marked_path)
+                    .collect(),
             });
         }
     }
     let placeholder = objects.is_empty() && file.lineage.is_some_and(|lineage| lineage.is_empty());
     let secrets = sensitive_values(file.outputs);
     let written_by = file.terraform_version.text().parse().ok();
-    Ok(State { secrets, names_aliases: true, opentofu, written_by, placeholder, ..State::of(objects, json)? })
+    Ok(State {
+        secrets,
+        names_aliases: true,
+        opentofu,
+        written_by,
+        placeholder,
+        ..State::of(objects, json)?
+    })
 }
 
 /// A step that cannot be read ends the path, so that the mark covers more and never less.
 fn marked_path(steps: &Value) -> AttributePath {
-    let steps = steps.items().iter().map(|step| step["value"].get("value").unwrap_or(&step["value"]));
+    let steps = steps
+        .items()
+        .iter()
+        .map(|step| step["value"].get("value").unwrap_or(&step["value"]));
     steps.map_while(path_step).collect()
 }
 
@@ -187,7 +240,15 @@ fn without_type_tags(attributes: Value, type_name: &str) -> Value {
         }
         _ => false,
     };
-    let wrapped = attributes.entries().filter(|(_, attribute)| is_wrapped(attribute));
-    let bare: Vec<_> = wrapped.map(|(name, attribute)| (name, attribute["value"].clone())).collect();
-    if bare.is_empty() { attributes.clone() } else { attributes.with(bare) }
+    let wrapped = attributes
+        .entries()
+        .filter(|(_, attribute)| is_wrapped(attribute));
+    let bare: Vec<_> = wrapped
+        .map(|(name, attribute)| (name, attribute["value"].clone()))
+        .collect();
+    if bare.is_empty() {
+        attributes.clone()
+    } else {
+        attributes.with(bare)
+    }
 }

@@ -15,21 +15,39 @@ pub struct Stored<'a> {
 
 impl<'a> Stored<'a> {
     pub fn new(stack: &'a Stack) -> Self {
-        Self { stack, index: OnceCell::new() }
+        Self {
+            stack,
+            index: OnceCell::new(),
+        }
     }
 
     fn get(&self, address: &Address) -> Option<&'a Resource> {
-        let all = || self.stack.resources.iter().chain(&self.stack.data).map(|it| (&it.address, it)).collect();
+        let all = || {
+            self.stack
+                .resources
+                .iter()
+                .chain(&self.stack.data)
+                .map(|it| (&it.address, it))
+                .collect()
+        };
         self.index.get_or_init(all).get(address).copied()
     }
 }
 
 impl World for Stored<'_> {
     fn outcome(&self, address: &Address, _: Option<&Configured>) -> Option<Outcome> {
-        Some(Outcome { value: self.get(address)?.attributes.clone(), is_new: false })
+        Some(Outcome {
+            value: self.get(address)?.attributes.clone(),
+            is_new: false,
+        })
     }
 
     fn is_secret(&self, address: &Address, attribute: &str) -> bool {
-        self.get(address).is_some_and(|resource| resource.sensitive.iter().any(|path| path.root() == attribute))
+        self.get(address).is_some_and(|resource| {
+            resource
+                .sensitive
+                .iter()
+                .any(|path| path.root() == attribute)
+        })
     }
 }

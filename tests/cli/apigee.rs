@@ -11,7 +11,8 @@ const ORG: &str = "/v1/organizations/acme";
 const BUNDLE: &str = "the zipped proxy";
 const FOLLOW: &str = "revision = apigee_proxy.shop.revision";
 const WRONG: &str = "error wrong-environment-revision apigee_proxy_deployment.dev revision";
-const MAYBE_WRONG: &str = "warning? wrong-environment-revision apigee_proxy_deployment.dev revision";
+const MAYBE_WRONG: &str =
+    "warning? wrong-environment-revision apigee_proxy_deployment.dev revision";
 
 fn project(api: &Api, resources: &[(&str, Value)]) -> Project {
     Project::new()
@@ -20,7 +21,10 @@ fn project(api: &Api, resources: &[(&str, Value)]) -> Project {
         .env("APIGEE_USE_SSL", "false")
         .env("APIGEE_ORGANIZATION", "acme")
         .env("APIGEE_ACCESS_TOKEN", "test-token")
-        .env("GOOGLE_APIGEE_CUSTOM_ENDPOINT", format!("{}/v1/", api.url()))
+        .env(
+            "GOOGLE_APIGEE_CUSTOM_ENDPOINT",
+            format!("{}/v1/", api.url()),
+        )
         .env("GOOGLE_OAUTH_ACCESS_TOKEN", "test-token")
         .file("terraform.tfstate", state(resources))
         .file("shop.zip", BUNDLE)
@@ -30,12 +34,18 @@ fn project(api: &Api, resources: &[(&str, Value)]) -> Project {
 fn organization(newest: u64, running: &[(&str, u64)]) -> Api {
     let mut revisions: Vec<_> = (1..=newest).map(|revision| revision.to_string()).collect();
     revisions.sort();
-    let running = running.iter().map(|(environment, revision)| (environment, revision.to_string()));
-    let deployment = |(name, revision)| json!({"apiProxy": "shop", "environment": name, "revision": revision});
+    let running = running
+        .iter()
+        .map(|(environment, revision)| (environment, revision.to_string()));
+    let deployment =
+        |(name, revision)| json!({"apiProxy": "shop", "environment": name, "revision": revision});
     let proxy = json!({"name": "shop", "revision": revisions, "metaData": {"lastModifiedAt": newest.to_string()}});
     let api = Api::start();
     api.serve(&format!("{ORG}/apis/shop"), proxy);
-    api.serve(&format!("{ORG}/apis/shop/deployments"), json!({"deployments": Vec::from_iter(running.map(deployment))}));
+    api.serve(
+        &format!("{ORG}/apis/shop/deployments"),
+        json!({"deployments": Vec::from_iter(running.map(deployment))}),
+    );
     api
 }
 
@@ -67,8 +77,10 @@ fn configuration(revision: &str) -> String {
 
 /// A state with these revisions of the proxy and of its deployment to dev, which follows it.
 fn following(api: &Api, [uploaded, deployed]: [u64; 2]) -> Project {
-    let resources =
-        [("apigee_proxy.shop", proxy(uploaded)), ("apigee_proxy_deployment.dev", deployment("dev", deployed))];
+    let resources = [
+        ("apigee_proxy.shop", proxy(uploaded)),
+        ("apigee_proxy_deployment.dev", deployment("dev", deployed)),
+    ];
     project(api, &resources).file("main.tf", configuration(FOLLOW))
 }
 
@@ -77,37 +89,64 @@ fn another_environments_revision_is_named_with_the_line_that_pins() {
     let api = organization(3, &[("dev", 2), ("test", 3)]);
     let project = following(&api, [2, 2]);
     assert_eq!(project.check("").findings(), [WRONG]);
-    assert_eq!(project.check("--target apigee_proxy_deployment.dev").findings(), [WRONG]);
+    assert_eq!(
+        project
+            .check("--target apigee_proxy_deployment.dev")
+            .findings(),
+        [WRONG]
+    );
     assert_eq!(project.check("").json()["findings"][0]["effect"], "deploy");
-    project.run("check").exits(1).says("dev runs revision 2").says("3, which runs in test").says("`revision = 2`");
+    project
+        .run("check")
+        .exits(1)
+        .says("dev runs revision 2")
+        .says("3, which runs in test")
+        .says("`revision = 2`");
     assert_eq!(project.check("--no-config").findings(), [MAYBE_WRONG]);
     project.check("--record seen.json");
-    project.run("check --replay seen.json").says("3, which runs in test");
+    project
+        .run("check --replay seen.json")
+        .says("3, which runs in test");
 }
 
 #[test]
 fn revisions_sort_as_numbers_except_in_an_old_provider() {
     let api = organization(10, &[("dev", 9)]);
-    following(&api, [9, 9]).run("check").exits(1).says("10, a draft that runs nowhere");
-    following(&api, [9, 9]).run("check --provider-version apigee=0.1.42").exits(0);
+    following(&api, [9, 9])
+        .run("check")
+        .exits(1)
+        .says("10, a draft that runs nowhere");
+    following(&api, [9, 9])
+        .run("check --provider-version apigee=0.1.42")
+        .exits(0);
 
     let api = organization(10, &[("dev", 10)]);
     following(&api, [10, 10]).run("check").exits(0);
     let old = following(&api, [10, 10]).run("check --provider-version apigee=0.1.42");
-    old.exits(1).says("will fall back to revision 9").says("upgrade");
+    old.exits(1)
+        .says("will fall back to revision 9")
+        .says("upgrade");
 }
 
 #[test]
 fn a_deleted_revision_is_not_blamed_on_the_providers_sorting() {
     let api = organization(2, &[("dev", 1)]);
     let run = following(&api, [3, 1]).run("check");
-    assert!(!run.exits(1).says("Revision 3 was deleted").stdout.contains("upgrade"));
+    assert!(
+        !run.exits(1)
+            .says("Revision 3 was deleted")
+            .stdout
+            .contains("upgrade")
+    );
 }
 
 #[test]
 fn with_the_state_alone_a_deployment_behind_its_proxy_is_a_doubt() {
     let api = organization(3, &[("dev", 2), ("test", 3)]);
-    assert_eq!(following(&api, [3, 2]).check("--no-config").findings(), [WRONG.replace("error", "note?")]);
+    assert_eq!(
+        following(&api, [3, 2]).check("--no-config").findings(),
+        [WRONG.replace("error", "note?")]
+    );
 }
 
 #[test]
@@ -134,12 +173,15 @@ fn a_bundle_whose_hash_cannot_be_told_leaves_it_unconfirmed() {
 
     // The stored hash agrees with the proxy's, but a plan would make the archive anew.
     let mut stored: Value = serde_json::from_str(&project.read("terraform.tfstate")).unwrap();
-    let instances = json!([{"attributes": {"id": "a", "output_base64sha256": proxy(2)["bundle_hash"]}}]);
+    let instances =
+        json!([{"attributes": {"id": "a", "output_base64sha256": proxy(2)["bundle_hash"]}}]);
     let archive = json!({"mode": "data", "type": "archive_file", "name": "shop", "provider": "provider.archive",
                          "instances": instances});
     stored["resources"].as_array_mut().unwrap().push(archive);
-    let archived =
-        configuration(FOLLOW).replace(r#"filebase64sha256("shop.zip")"#, "data.archive_file.shop.output_base64sha256");
+    let archived = configuration(FOLLOW).replace(
+        r#"filebase64sha256("shop.zip")"#,
+        "data.archive_file.shop.output_base64sha256",
+    );
     let project = project
         .file("terraform.tfstate", stored.to_string())
         .file("main.tf", archived + r#"data "archive_file" "shop" {}"#);
@@ -148,9 +190,15 @@ fn a_bundle_whose_hash_cannot_be_told_leaves_it_unconfirmed() {
 
 #[test]
 fn a_revision_that_a_refresh_has_saved_is_still_foreign() {
-    let (elsewhere, nowhere) = (organization(3, &[("dev", 2), ("test", 3)]), organization(3, &[("dev", 2)]));
+    let (elsewhere, nowhere) = (
+        organization(3, &[("dev", 2), ("test", 3)]),
+        organization(3, &[("dev", 2)]),
+    );
     assert_eq!(following(&elsewhere, [3, 2]).check("").findings(), [WRONG]);
-    assert_eq!(following(&nowhere, [3, 2]).check("").findings(), [MAYBE_WRONG]);
+    assert_eq!(
+        following(&nowhere, [3, 2]).check("").findings(),
+        [MAYBE_WRONG]
+    );
 }
 
 #[test]
@@ -175,27 +223,46 @@ fn promoting_this_states_own_revision_is_quiet() {
 #[test]
 fn a_rollback_by_hand_is_drift() {
     let api = organization(2, &[("dev", 1), ("test", 2)]);
-    assert_eq!(following(&api, [2, 2]).check("").findings(), ["error changed apigee_proxy_deployment.dev revision"]);
+    assert_eq!(
+        following(&api, [2, 2]).check("").findings(),
+        ["error changed apigee_proxy_deployment.dev revision"]
+    );
 }
 
 #[test]
 fn an_undeployed_proxy_is_missing_and_stops_the_plan() {
     let api = organization(2, &[("test", 2)]);
-    api.serve(&format!("{ORG}/environments/dev/apis/shop/deployments"), json!({}));
+    api.serve(
+        &format!("{ORG}/environments/dev/apis/shop/deployments"),
+        json!({}),
+    );
     let project = following(&api, [2, 2]);
-    assert_eq!(project.check("").findings(), ["error missing apigee_proxy_deployment.dev"]);
-    project.run("check").says("no revision of it is deployed in dev").says("terraform state rm");
+    assert_eq!(
+        project.check("").findings(),
+        ["error missing apigee_proxy_deployment.dev"]
+    );
+    project
+        .run("check")
+        .says("no revision of it is deployed in dev")
+        .says("terraform state rm");
 }
 
 #[test]
 fn a_plan_alone_tells_following_from_choosing() {
     let changes = [
         Change::keep("apigee_proxy.shop", proxy(3)).drifted_from(json!({"revision": 2})),
-        Change::update("apigee_proxy_deployment.dev", deployment("dev", 2), json!({"revision": 3})),
+        Change::update(
+            "apigee_proxy_deployment.dev",
+            deployment("dev", 2),
+            json!({"revision": 3}),
+        ),
     ];
     let block = |kind, name, body| json!({"mode": "managed", "type": kind, "name": name, "expressions": body});
     for (revision, expected) in [
-        (json!({"references": ["apigee_proxy.shop.revision", "apigee_proxy.shop"]}), &[WRONG][..]),
+        (
+            json!({"references": ["apigee_proxy.shop.revision", "apigee_proxy.shop"]}),
+            &[WRONG][..],
+        ),
         (json!({"references": ["local.revision"]}), &[MAYBE_WRONG]),
         (json!({"references": ["var.revision"]}), &[]),
         (json!({"constant_value": 3}), &[]),
@@ -203,11 +270,18 @@ fn a_plan_alone_tells_following_from_choosing() {
         let mut plan: Value = serde_json::from_str(&plan(&changes)).unwrap();
         let blocks = [
             block("apigee_proxy", "shop", json!({})),
-            block("apigee_proxy_deployment", "dev", json!({"revision": revision})),
+            block(
+                "apigee_proxy_deployment",
+                "dev",
+                json!({"revision": revision}),
+            ),
         ];
         plan["configuration"] = json!({"root_module": {"resources": blocks}});
         assert_eq!(
-            Project::new().file("plan.json", plan.to_string()).check("--plan plan.json --offline").findings(),
+            Project::new()
+                .file("plan.json", plan.to_string())
+                .check("--plan plan.json --offline")
+                .findings(),
             expected
         );
     }
@@ -234,18 +308,34 @@ fn google(api: &Api, revision: &str) -> Project {
              revision    = {revision}
            }}"#
     );
-    let resources = [("google_apigee_api.shop", proxy), ("google_apigee_api_deployment.dev", deployment)];
+    let resources = [
+        ("google_apigee_api.shop", proxy),
+        ("google_apigee_api_deployment.dev", deployment),
+    ];
     project(api, &resources).file("main.tf", configuration)
 }
 
 #[test]
 fn googles_provider_replaces_a_deployment_after_anyones_upload() {
     const LATEST: &str = "google_apigee_api.shop.latest_revision_id";
-    let (shared, alone) = (organization(2, &[("dev", 1), ("test", 2)]), organization(1, &[("dev", 1)]));
+    let (shared, alone) = (
+        organization(2, &[("dev", 1), ("test", 2)]),
+        organization(1, &[("dev", 1)]),
+    );
     let run = google(&shared, LATEST).check("");
-    assert_eq!(run.findings(), ["error wrong-environment-revision google_apigee_api_deployment.dev revision"]);
-    assert_eq!(run.says(r#"`revision = \"1\"`"#).json()["findings"][0]["effect"], "replace");
-    for quiet in [google(&alone, LATEST), google(&shared, "\"1\""), google(&shared, LATEST).file("shop.zip", "new")] {
+    assert_eq!(
+        run.findings(),
+        ["error wrong-environment-revision google_apigee_api_deployment.dev revision"]
+    );
+    assert_eq!(
+        run.says(r#"`revision = \"1\"`"#).json()["findings"][0]["effect"],
+        "replace"
+    );
+    for quiet in [
+        google(&alone, LATEST),
+        google(&shared, "\"1\""),
+        google(&shared, LATEST).file("shop.zip", "new"),
+    ] {
         assert!(quiet.check("").exits(0).findings().is_empty());
     }
 }
@@ -253,15 +343,25 @@ fn googles_provider_replaces_a_deployment_after_anyones_upload() {
 #[test]
 fn a_masked_value_is_unconfirmed_and_a_removed_key_is_drift_and_neither_is_shown() {
     let stored = json!({"id": "keys", "name": "keys", "encrypted": true, "sensitive_entry": {"backend": "sesame"}});
-    for (entries, expected) in
-        [(json!([{"name": "backend", "value": "*****"}]), "warning? equivalent-value"), (json!([]), "error changed")]
-    {
+    for (entries, expected) in [
+        (
+            json!([{"name": "backend", "value": "*****"}]),
+            "warning? equivalent-value",
+        ),
+        (json!([]), "error changed"),
+    ] {
         let api = Api::start();
-        api.serve(&format!("{ORG}/keyvaluemaps/keys"), json!({"name": "keys", "encrypted": true, "entry": entries}));
+        api.serve(
+            &format!("{ORG}/keyvaluemaps/keys"),
+            json!({"name": "keys", "encrypted": true, "entry": entries}),
+        );
         let project = project(&api, &[("apigee_organization_kvm.keys", stored.clone())]);
         for arguments in ["--record seen.json", "--replay seen.json"] {
             let run = project.check(arguments);
-            assert!(matches!(&run.findings()[..], [only] if only.starts_with(expected)), "{run:?}");
+            assert!(
+                matches!(&run.findings()[..], [only] if only.starts_with(expected)),
+                "{run:?}"
+            );
             assert!(!run.stdout.contains("unset in the API"), "{run:?}");
             assert!(!(run.stdout + &project.read("seen.json")).contains("sesame"));
         }
@@ -271,27 +371,60 @@ fn a_masked_value_is_unconfirmed_and_a_removed_key_is_drift_and_neither_is_shown
 #[test]
 fn a_credential_that_is_gone_is_reported_without_its_key() {
     let api = Api::start();
-    let absent = json!({"code": "keymanagement.service.InvalidClientIdForGivenApp", "message": "No."});
-    api.serve(&format!("{ORG}/developers/a@example.com/apps/shop"), json!({"name": "shop"}));
-    api.answer(&format!("{ORG}/developers/a@example.com/apps/shop/keys/sesame-key"), 404, absent);
+    let absent =
+        json!({"code": "keymanagement.service.InvalidClientIdForGivenApp", "message": "No."});
+    api.serve(
+        &format!("{ORG}/developers/a@example.com/apps/shop"),
+        json!({"name": "shop"}),
+    );
+    api.answer(
+        &format!("{ORG}/developers/a@example.com/apps/shop/keys/sesame-key"),
+        404,
+        absent,
+    );
     let credential = json!({"id": "a@example.com:shop:sesame-key", "consumer_key": "sesame-key"});
-    let project = project(&api, &[("apigee_developer_app_credential.shop", credential)]);
+    let project = project(
+        &api,
+        &[("apigee_developer_app_credential.shop", credential)],
+    );
     let run = project.check("-v --record seen.json");
-    assert_eq!(run.findings(), ["error missing apigee_developer_app_credential.shop"]);
-    assert!(![run.stdout, run.stderr, project.read("seen.json")].concat().contains("sesame"));
+    assert_eq!(
+        run.findings(),
+        ["error missing apigee_developer_app_credential.shop"]
+    );
+    assert!(
+        ![run.stdout, run.stderr, project.read("seen.json")]
+            .concat()
+            .contains("sesame")
+    );
 }
 
 #[test]
 fn order_is_a_false_diff_in_host_names_and_nothing_in_a_products_sets() {
     let group = json!({"id": "g", "org_id": "organizations/acme", "name": "public", "hostnames": ["a", "b"]});
     let product = json!({"id": "gold", "name": "gold", "scopes": ["read", "write"]});
-    for (hostnames, expected) in [(["b", "a"], "warning reordered-list"), (["b", "c"], "error changed")] {
+    for (hostnames, expected) in [
+        (["b", "a"], "warning reordered-list"),
+        (["b", "c"], "error changed"),
+    ] {
         let api = Api::start();
-        api.serve(&format!("{ORG}/envgroups/public"), json!({"name": "public", "hostnames": hostnames}));
-        api.serve(&format!("{ORG}/apiproducts/gold"), json!({"name": "gold", "scopes": ["write", "read"]}));
-        let resources = [("google_apigee_envgroup.public", group.clone()), ("apigee_product.gold", product.clone())];
+        api.serve(
+            &format!("{ORG}/envgroups/public"),
+            json!({"name": "public", "hostnames": hostnames}),
+        );
+        api.serve(
+            &format!("{ORG}/apiproducts/gold"),
+            json!({"name": "gold", "scopes": ["write", "read"]}),
+        );
+        let resources = [
+            ("google_apigee_envgroup.public", group.clone()),
+            ("apigee_product.gold", product.clone()),
+        ];
         let alarms = project(&api, &resources).check("").alarms();
         let expected = format!("{expected} google_apigee_envgroup.public hostnames");
-        assert!(matches!(&alarms[..], [only] if only.starts_with(&expected)), "{alarms:?}");
+        assert!(
+            matches!(&alarms[..], [only] if only.starts_with(&expected)),
+            "{alarms:?}"
+        );
     }
 }

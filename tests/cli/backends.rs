@@ -12,23 +12,40 @@ fn tag() -> String {
 }
 
 fn tag_plan() -> String {
-    plan(&[Change::keep("digitalocean_tag.web", json!({"id": "web", "name": "web"}))])
+    plan(&[Change::keep(
+        "digitalocean_tag.web",
+        json!({"id": "web", "name": "web"}),
+    )])
 }
 
 /// Puts a program on the path. It notes its name, its folder's name and its arguments in `calls`.
 fn with_program(project: Project, name: &str, body: &str) -> Project {
     let calls = project.path("calls");
-    let script = format!("#!/bin/sh\necho \"{name} ${{PWD##*/}} $1 $2\" >> '{}'\n{body}\n", calls.display());
+    let script = format!(
+        "#!/bin/sh\necho \"{name} ${{PWD##*/}} $1 $2\" >> '{}'\n{body}\n",
+        calls.display()
+    );
     // A file that this process has written may still be open in another test's child, and then cannot be run.
     let project = project.file("script", script).file("bin/.keep", "");
     let mut install = std::process::Command::new("install");
-    assert!(install.arg(project.path("script")).arg(project.path("bin").join(name)).status().unwrap().success());
+    assert!(
+        install
+            .arg(project.path("script"))
+            .arg(project.path("bin").join(name))
+            .status()
+            .unwrap()
+            .success()
+    );
     let bin = project.path("bin").display().to_string();
     project.env("PATH", bin)
 }
 
 fn terraform(project: Project, name: &str) -> Project {
-    let body = format!("case $1 in state) echo '{}';; show) test -f \"$3\" && echo '{}';; esac", tag(), tag_plan());
+    let body = format!(
+        "case $1 in state) echo '{}';; show) test -f \"$3\" && echo '{}';; esac",
+        tag(),
+        tag_plan()
+    );
     with_program(project, name, &body)
 }
 
@@ -40,16 +57,27 @@ fn remote() -> Project {
 fn a_remote_state_is_pulled_in_its_folder_and_a_stale_local_one_is_passed_over() {
     let stale = state(&[("digitalocean_tag.stale", json!({"id": "stale"}))]);
     let project = terraform(remote(), "terraform").file("infra/terraform.tfstate", stale);
-    assert_eq!(project.check("infra --offline").json()["resources"][0]["address"], "digitalocean_tag.web");
+    assert_eq!(
+        project.check("infra --offline").json()["resources"][0]["address"],
+        "digitalocean_tag.web"
+    );
     assert_eq!(project.read("calls"), "terraform infra state pull\n");
     let project = project.file("infra/.terraform/environment", "prod");
-    project.run("check infra --offline").exits(0).says("state pulled in infra (workspace prod)");
+    project
+        .run("check infra --offline")
+        .exits(0)
+        .says("state pulled in infra (workspace prod)");
 }
 
 #[test]
 fn a_backend_that_only_init_knows_of_is_pulled_too() {
-    let project = Project::new().file(".terraform/terraform.tfstate", r#"{"version": 3, "backend": {"type": "s3"}}"#);
-    terraform(project, "terraform").run("check --offline").says("state pulled in the current folder");
+    let project = Project::new().file(
+        ".terraform/terraform.tfstate",
+        r#"{"version": 3, "backend": {"type": "s3"}}"#,
+    );
+    terraform(project, "terraform")
+        .run("check --offline")
+        .says("state pulled in the current folder");
 }
 
 #[test]
@@ -61,48 +89,97 @@ fn tofu_serves_its_own_folders_and_those_without_terraform() {
     project.check("infra --offline").exits(0);
     let project = project.file("infra/.terraform.lock.hcl", lock);
     project.check("infra --offline").exits(0);
-    assert_eq!(project.read("calls"), "tofu infra state pull\nterraform infra state pull\ntofu infra state pull\n");
+    assert_eq!(
+        project.read("calls"),
+        "tofu infra state pull\nterraform infra state pull\ntofu infra state pull\n"
+    );
 }
 
 #[test]
 fn a_wrapper_runs_in_its_unit_while_the_module_lies_elsewhere() {
     let project = terraform(remote(), "wrapper").file("unit/plan.bin", BINARY_PLAN);
-    project.write("unit/.tfaudit.toml", "[[ignore]]\nrule = 'missing'\nreason = 'idle'");
-    let run = project.run("check unit --tf-binary bin/wrapper --plan unit/plan.bin --config-dir infra --offline");
-    run.exits(0).says("state pulled in unit, plan unit/plan.bin, configuration in infra").says("unit/.tfaudit.toml");
-    assert_eq!(project.read("calls"), "wrapper unit show -json\nwrapper unit state pull\n");
+    project.write(
+        "unit/.tfaudit.toml",
+        "[[ignore]]\nrule = 'missing'\nreason = 'idle'",
+    );
+    let run = project.run(
+        "check unit --tf-binary bin/wrapper --plan unit/plan.bin --config-dir infra --offline",
+    );
+    run.exits(0)
+        .says("state pulled in unit, plan unit/plan.bin, configuration in infra")
+        .says("unit/.tfaudit.toml");
+    assert_eq!(
+        project.read("calls"),
+        "wrapper unit show -json\nwrapper unit state pull\n"
+    );
 }
 
 #[test]
 fn a_pull_that_fails_is_an_error_that_quotes_nothing() {
     let body = "echo 'Error: Failed to load state: https://user:hunter22@example.com' >&2; exit 1";
     let run = with_program(remote(), "terraform", body).run("check infra");
-    run.exits(2).says("`terraform state pull` failed (Failed to load state)").says("run it in infra");
+    run.exits(2)
+        .says("`terraform state pull` failed (Failed to load state)")
+        .says("run it in infra");
     assert!(!run.stderr.contains("hunter22") && run.stdout.is_empty());
-    remote().env("PATH", "bin").run("check infra").exits(2).says("no program terraform or tofu").says("--tf-binary");
+    remote()
+        .env("PATH", "bin")
+        .run("check infra")
+        .exits(2)
+        .says("no program terraform or tofu")
+        .says("--tf-binary");
 }
 
 #[test]
 fn a_pull_that_finds_no_state_is_an_error_unless_this_is_the_first_plan() {
-    let blank = r#"echo '{"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}'"#;
+    let blank =
+        r#"echo '{"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}'"#;
     for body in ["", blank] {
-        let first = plan(&[Change::create("digitalocean_tag.web", json!({"name": "web"}))]);
-        let project =
-            with_program(remote(), "terraform", body).file("first.json", first).file("later.json", tag_plan());
-        project.run("check infra").exits(2).says("infra: holds no state (workspace \"default\")");
-        project.run("check infra --plan later.json").exits(2).says("holds no state");
-        project.run("check infra --plan first.json").exits(0).says("Terraform plans 1 change");
+        let first = plan(&[Change::create(
+            "digitalocean_tag.web",
+            json!({"name": "web"}),
+        )]);
+        let project = with_program(remote(), "terraform", body)
+            .file("first.json", first)
+            .file("later.json", tag_plan());
+        project
+            .run("check infra")
+            .exits(2)
+            .says("infra: holds no state (workspace \"default\")");
+        project
+            .run("check infra --plan later.json")
+            .exits(2)
+            .says("holds no state");
+        project
+            .run("check infra --plan first.json")
+            .exits(0)
+            .says("Terraform plans 1 change");
     }
 }
 
 #[test]
 fn a_binary_plan_is_shown_in_the_folder_that_made_it() {
-    let project =
-        terraform(remote(), "terraform").file("infra/plan.bin", BINARY_PLAN).file("out/plan.bin", BINARY_PLAN);
-    project.run("check infra/plan.bin --offline").exits(0).says("plan infra/plan.bin, configuration in infra");
-    project.run("check --plan out/plan.bin --config-dir infra --offline").exits(0);
-    let elsewhere =
-        project.command("check --plan ../out/plan.bin --offline").current_dir(project.path("infra")).output();
-    assert!(String::from_utf8(elsewhere.unwrap().stdout).unwrap().contains("configuration in the current folder"));
-    assert_eq!(project.read("calls"), "terraform infra show -json\n".repeat(3));
+    let project = terraform(remote(), "terraform")
+        .file("infra/plan.bin", BINARY_PLAN)
+        .file("out/plan.bin", BINARY_PLAN);
+    project
+        .run("check infra/plan.bin --offline")
+        .exits(0)
+        .says("plan infra/plan.bin, configuration in infra");
+    project
+        .run("check --plan out/plan.bin --config-dir infra --offline")
+        .exits(0);
+    let elsewhere = project
+        .command("check --plan ../out/plan.bin --offline")
+        .current_dir(project.path("infra"))
+        .output();
+    assert!(
+        String::from_utf8(elsewhere.unwrap().stdout)
+            .unwrap()
+            .contains("configuration in the current folder")
+    );
+    assert_eq!(
+        project.read("calls"),
+        "terraform infra show -json\n".repeat(3)
+    );
 }

@@ -22,12 +22,30 @@ fn live(broken: &str) -> (Project, Api) {
     for (name, answers) in answers.as_object().unwrap() {
         for answer in answers.as_array().unwrap() {
             let text = |field: &str| answer[field].as_str().unwrap_or_default().to_owned();
-            let status = if name == broken { 401 } else { answer["status"].as_u64().unwrap() as u16 };
-            let body = if answer["body"].is_object() { answer["body"].to_string() } else { text("body") };
-            let headers = answer["headers"].as_object().unwrap().iter().map(|(name, it)| (name, it.as_str().unwrap()));
-            let (query, response) = (text("query"), ResponseTemplate::new(status).set_body_bytes(body));
-            let has_query = move |request: &Request| request.url.query().unwrap_or_default() == query;
-            let request = Mock::given(method(&*text("method"))).and(path(text("path"))).and(has_query);
+            let status = if name == broken {
+                401
+            } else {
+                answer["status"].as_u64().unwrap() as u16
+            };
+            let body = if answer["body"].is_object() {
+                answer["body"].to_string()
+            } else {
+                text("body")
+            };
+            let headers = answer["headers"]
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(|(name, it)| (name, it.as_str().unwrap()));
+            let (query, response) = (
+                text("query"),
+                ResponseTemplate::new(status).set_body_bytes(body),
+            );
+            let has_query =
+                move |request: &Request| request.url.query().unwrap_or_default() == query;
+            let request = Mock::given(method(&*text("method")))
+                .and(path(text("path")))
+                .and(has_query);
             api.mount(request.respond_with(response.append_headers(headers)));
         }
     }
@@ -42,7 +60,10 @@ fn live(broken: &str) -> (Project, Api) {
         port = url.rsplit(':').next().unwrap()
     );
     let variables = variables.split(' ').filter_map(|pair| pair.split_once('='));
-    (variables.fold(project, |project, (name, value)| project.env(name, value)), api)
+    (
+        variables.fold(project, |project, (name, value)| project.env(name, value)),
+        api,
+    )
 }
 
 #[test]
@@ -50,21 +71,41 @@ fn recording_the_demo_gives_its_snapshot() {
     let (project, _api) = live("");
     let run = project.check("--record new.json -v");
     assert_eq!(run.exits(1).alarms(), FINDINGS);
-    let [new, kept] = ["new.json", "live.json"].map(|name| serde_json::from_str::<Value>(&project.read(name)).unwrap());
+    let [new, kept] = ["new.json", "live.json"]
+        .map(|name| serde_json::from_str::<Value>(&project.read(name)).unwrap());
     assert_eq!(new["resources"], kept["resources"]);
-    assert_eq!(project.check("--replay new.json").json()["findings"], run.json()["findings"]);
+    assert_eq!(
+        project.check("--replay new.json").json()["findings"],
+        run.json()["findings"]
+    );
     let all = [run.stdout, run.stderr, project.read("new.json")].concat();
-    assert!(!["demo-token", "demo-password", "demo-session"].iter().any(|secret| all.contains(secret)));
+    assert!(
+        !["demo-token", "demo-password", "demo-session"]
+            .iter()
+            .any(|secret| all.contains(secret))
+    );
 }
 
 #[test]
 fn one_failing_api_leaves_the_others_whole() {
     let (project, _api) = live("digitalocean");
     let run = project.check("");
-    assert_eq!(run.alarms(), FINDINGS.into_iter().filter(|line| !line.contains("changed")).collect::<Vec<_>>());
+    assert_eq!(
+        run.alarms(),
+        FINDINGS
+            .into_iter()
+            .filter(|line| !line.contains("changed"))
+            .collect::<Vec<_>>()
+    );
     for resource in run.json()["resources"].as_array().unwrap() {
-        let is_broken = resource["address"].as_str().unwrap().starts_with("digitalocean");
-        assert_eq!(resource["status"], if is_broken { "unreadable" } else { "checked" });
+        let is_broken = resource["address"]
+            .as_str()
+            .unwrap()
+            .starts_with("digitalocean");
+        assert_eq!(
+            resource["status"],
+            if is_broken { "unreadable" } else { "checked" }
+        );
     }
     project.check("--fail-on never").exits(3);
 }
@@ -72,21 +113,39 @@ fn one_failing_api_leaves_the_others_whole() {
 #[test]
 fn the_readme_shows_what_the_demo_prints() {
     let demo = Project::from_fixture("demo");
-    let project =
-        ["main.tf", "terraform.tfstate", "live.json", "orders.zip"].iter().fold(Project::new(), |it, name| {
-            it.file(&format!("fixtures/demo/{name}"), std::fs::read(demo.path(name)).unwrap())
+    let project = ["main.tf", "terraform.tfstate", "live.json", "orders.zip"]
+        .iter()
+        .fold(Project::new(), |it, name| {
+            it.file(
+                &format!("fixtures/demo/{name}"),
+                std::fs::read(demo.path(name)).unwrap(),
+            )
         });
     let run = project.run("check fixtures/demo/terraform.tfstate --replay fixtures/demo/live.json");
     let readme = std::fs::read_to_string(fixture("../README.md")).unwrap();
-    let shown = readme.split("```text").nth(1).unwrap().split("```").next().unwrap();
+    let shown = readme
+        .split("```text")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
     assert!(shown.lines().count() > 10);
-    shown.lines().filter(|line| *line != "…").for_each(|line| assert!(run.exits(1).stdout.contains(line), "{line}"));
+    shown
+        .lines()
+        .filter(|line| *line != "…")
+        .for_each(|line| assert!(run.exits(1).stdout.contains(line), "{line}"));
 }
 
 #[test]
 fn a_snapshot_speaks_only_for_the_objects_that_it_saw() {
     let project = Project::from_fixture("demo");
-    project.write("terraform.tfstate", project.read("terraform.tfstate").replace("1700000313", "1700000999"));
+    project.write(
+        "terraform.tfstate",
+        project
+            .read("terraform.tfstate")
+            .replace("1700000313", "1700000999"),
+    );
     let run = project.check("--replay live.json --target digitalocean_record.docs");
     assert!(run.exits(3).findings().is_empty());
     run.says("live.json does not hold it");
@@ -95,8 +154,14 @@ fn a_snapshot_speaks_only_for_the_objects_that_it_saw() {
 #[test]
 fn a_wrong_or_newer_snapshot_is_refused_and_no_input_is_overwritten() {
     let project = Project::from_fixture("demo").file("newer.json", r#"{"format_version": 2}"#);
-    project.run("check --replay terraform.tfstate").exits(2).says("is not a tfaudit snapshot");
-    project.run("check --replay newer.json").exits(2).says("upgrade tfaudit");
+    project
+        .run("check --replay terraform.tfstate")
+        .exits(2)
+        .says("is not a tfaudit snapshot");
+    project
+        .run("check --replay newer.json")
+        .exits(2)
+        .says("upgrade tfaudit");
     let state = project.read("terraform.tfstate");
     project.run("check --record terraform.tfstate").exits(2);
     assert_eq!(project.read("terraform.tfstate"), state);

@@ -8,26 +8,65 @@ use crate::support::Project;
 const RULES: &str = include_str!("../../docs/rules.md");
 
 fn words(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 #[test]
 fn each_rule_is_explained_in_the_words_of_the_manual() {
     let project = Project::new().env("COLUMNS", "80");
     let index = project.run("explain");
-    let listed = index.stdout.lines().skip(1).take_while(|line| !line.is_empty());
-    let listed: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
-    let sections: Vec<_> = RULES.split("\n## ").skip(1).filter_map(|section| section.split_once('\n')).collect();
-    assert_eq!(listed, sections.iter().map(|(rule, _)| *rule).collect::<Vec<_>>());
+    let listed = index
+        .stdout
+        .lines()
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    let listed: Vec<_> = listed
+        .filter_map(|line| line.split_whitespace().next())
+        .collect();
+    let sections: Vec<_> = RULES
+        .split("\n## ")
+        .skip(1)
+        .filter_map(|section| section.split_once('\n'))
+        .collect();
+    assert_eq!(
+        listed,
+        sections.iter().map(|(rule, _)| *rule).collect::<Vec<_>>()
+    );
 
     for (rule, section) in sections {
         let run = project.run(&format!("explain {rule}"));
-        run.exits(0).says("Cause").says("Example").says("Severity").says("Remedy");
-        let prose: Vec<_> = section.lines().filter(|line| !line.starts_with("```")).collect();
-        assert_eq!(words(run.stdout.split_once('\n').unwrap().1), words(&prose.join("\n")));
-        assert!(!["**", "```", "](", "|--"].iter().any(|markup| run.stdout.contains(markup)), "{}", run.stdout);
-        let mut wrapped = run.stdout.lines().skip(1).filter(|line| !line.starts_with("    "));
-        assert!(wrapped.all(|line| line.chars().count() <= 80), "{}", run.stdout);
+        run.exits(0)
+            .says("Cause")
+            .says("Example")
+            .says("Severity")
+            .says("Remedy");
+        let prose: Vec<_> = section
+            .lines()
+            .filter(|line| !line.starts_with("```"))
+            .collect();
+        assert_eq!(
+            words(run.stdout.split_once('\n').unwrap().1),
+            words(&prose.join("\n"))
+        );
+        assert!(
+            !["**", "```", "](", "|--"]
+                .iter()
+                .any(|markup| run.stdout.contains(markup)),
+            "{}",
+            run.stdout
+        );
+        let mut wrapped = run
+            .stdout
+            .lines()
+            .skip(1)
+            .filter(|line| !line.starts_with("    "));
+        assert!(
+            wrapped.all(|line| line.chars().count() <= 80),
+            "{}",
+            run.stdout
+        );
     }
 }
 
@@ -47,33 +86,53 @@ fn without_a_rule_it_lists_the_types_of_every_api() {
 
 #[test]
 fn a_mistyped_rule_gets_the_nearest() {
-    Project::new().run("explain hiden-destroy").exits(2).says("similar value exists: 'hidden-destroy'");
+    Project::new()
+        .run("explain hiden-destroy")
+        .exits(2)
+        .says("similar value exists: 'hidden-destroy'");
 }
 
 #[test]
 fn the_help_of_every_command_has_examples() {
     let project = Project::new();
     let help = project.run("--help");
-    let commands = help.says("Examples:").stdout.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<_> =
-        commands.map_while(|line| line.split_whitespace().next()).filter(|it| *it != "help").collect();
+    let commands = help
+        .says("Examples:")
+        .stdout
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1);
+    let commands: Vec<_> = commands
+        .map_while(|line| line.split_whitespace().next())
+        .filter(|it| *it != "help")
+        .collect();
     assert!(commands.contains(&"show"));
     for command in commands {
-        project.run(&format!("{command} --help")).exits(0).says(&format!("Examples: tfaudit {command}"));
+        project
+            .run(&format!("{command} --help"))
+            .exits(0)
+            .says(&format!("Examples: tfaudit {command}"));
     }
 }
 
 #[test]
 fn the_shipped_completions_are_current() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("completions");
-    for (shell, file) in
-        [("bash", "tfaudit.bash"), ("zsh", "_tfaudit"), ("fish", "tfaudit.fish"), ("powershell", "_tfaudit.ps1")]
-    {
+    for (shell, file) in [
+        ("bash", "tfaudit.bash"),
+        ("zsh", "_tfaudit"),
+        ("fish", "tfaudit.fish"),
+        ("powershell", "_tfaudit.ps1"),
+    ] {
         let run = Project::new().run(&format!("completions {shell}"));
         if std::env::var_os("UPDATE_COMPLETIONS").is_some() {
             fs::write(folder.join(file), &run.exits(0).stdout).unwrap();
         }
-        let is_current = fs::read_to_string(folder.join(file)).is_ok_and(|shipped| shipped == run.stdout);
-        assert!(is_current, "completions/{file} is out of date: run `UPDATE_COMPLETIONS=1 cargo test completions`");
+        let is_current =
+            fs::read_to_string(folder.join(file)).is_ok_and(|shipped| shipped == run.stdout);
+        assert!(
+            is_current,
+            "completions/{file} is out of date: run `UPDATE_COMPLETIONS=1 cargo test completions`"
+        );
     }
 }

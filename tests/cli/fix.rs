@@ -12,7 +12,9 @@ use crate::support::{Project, Run, state};
 const VOLUME: &str = "opc_compute_storage_volume.data";
 
 fn project(configuration: &str, resources: &[(&str, Value)]) -> Project {
-    let project = Project::new().env("OPC_IDENTITY_DOMAIN", "acme").env("OPC_USERNAME", "ci");
+    let project = Project::new()
+        .env("OPC_IDENTITY_DOMAIN", "acme")
+        .env("OPC_USERNAME", "ci");
     project
         .env("VCD_ORG", "acme")
         .env("VCD_VDC", "prod")
@@ -26,17 +28,27 @@ fn volume(tags: &[&str]) -> Value {
 }
 
 fn volume_block(arguments: &str) -> String {
-    format!("resource \"opc_compute_storage_volume\" \"data\" {{\n  name = \"data\"\n  size = 1\n  {arguments}\n}}\n")
+    format!(
+        "resource \"opc_compute_storage_volume\" \"data\" {{\n  name = \"data\"\n  size = 1\n  {arguments}\n}}\n"
+    )
 }
 
 /// A volume whose state has the tags `a`, `b` and `c`.
 fn tagged(tags: &str, more: &str) -> Project {
-    project(&(volume_block(&format!("tags = {tags}")) + more), &[(VOLUME, volume(&["a", "b", "c"]))])
+    project(
+        &(volume_block(&format!("tags = {tags}")) + more),
+        &[(VOLUME, volume(&["a", "b", "c"]))],
+    )
 }
 
 fn fixable(project: &Project, arguments: &str) -> usize {
     let report = project.check(&format!("--offline {arguments}")).json();
-    report["findings"].as_array().unwrap().iter().filter(|finding| finding["fixable"] == true).count()
+    report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["fixable"] == true)
+        .count()
 }
 
 /// Asserts that `check` promises an edit, that `fix` makes it, and that nothing is left for a second run.
@@ -46,7 +58,14 @@ fn assert_fixed(project: &Project, arguments: &str, file: &str, expected: &str) 
     let run = project.run(&format!("fix --offline --write {arguments}"));
     assert_eq!(project.read(file), expected, "{}", run.stderr);
     assert!(run.exits(0).stdout.is_empty() && promised > 0);
-    assert_eq!(project.run(&format!("fix --offline {arguments}")).exits(0).says("Nothing to edit.").stdout, "");
+    assert_eq!(
+        project
+            .run(&format!("fix --offline {arguments}"))
+            .exits(0)
+            .says("Nothing to edit.")
+            .stdout,
+        ""
+    );
     assert_eq!(fixable(project, arguments), 0);
 }
 
@@ -54,6 +73,9 @@ fn assert_fixed(project: &Project, arguments: &str, file: &str, expected: &str) 
 #[track_caller]
 fn refusal(project: &Project, arguments: &str) -> Run {
     let run = project.run(&format!("fix --offline {arguments}"));
-    assert_eq!((run.exits(0).stdout.as_str(), fixable(project, arguments)), ("", 0));
+    assert_eq!(
+        (run.exits(0).stdout.as_str(), fixable(project, arguments)),
+        ("", 0)
+    );
     run
 }

@@ -13,9 +13,18 @@ fn check(stored: &[(&str, u16)], live: &[(&str, u16)]) -> Vec<String> {
         json!({"id": "F1", "name": "fw", "description": "", "rules": rules.iter().map(rule).collect::<Value>()})
     };
     let api = Api::start();
-    api.serve("/v1/firewall_policies/F1", policy(live, ("source", "0.0.0.0")));
+    api.serve(
+        "/v1/firewall_policies/F1",
+        policy(live, ("source", "0.0.0.0")),
+    );
     Project::new()
-        .file("terraform.tfstate", state(&[("oneandone_firewall_policy.fw", policy(stored, ("source_ip", "")))]))
+        .file(
+            "terraform.tfstate",
+            state(&[(
+                "oneandone_firewall_policy.fw",
+                policy(stored, ("source_ip", "")),
+            )]),
+        )
         .env("ONEANDONE_ENDPOINT", api.url() + "/v1")
         .env("ONEANDONE_TOKEN", "test-token")
         .check("")
@@ -34,23 +43,49 @@ fn an_id_is_lost_where_it_is_empty_misplaced_or_about_to_be() {
 #[test]
 fn twin_rules_may_hold_either_id_and_an_added_rule_is_drift() {
     assert!(check(&[("B", 22), ("A", 22)], &[("A", 22), ("B", 22)]).is_empty());
-    assert_eq!(check(&[("A", 22)], &[("A", 22), ("C", 23)]), ["error changed oneandone_firewall_policy.fw rules"]);
+    assert_eq!(
+        check(&[("A", 22)], &[("A", 22), ("C", 23)]),
+        ["error changed oneandone_firewall_policy.fw rules"]
+    );
 }
 
 #[test]
 fn a_source_that_a_refresh_copied_from_another_rule_is_drift_only_if_it_was_wanted() {
     const OFFICE: &str = "192.0.2.1";
-    let rule = |id, protocol, field: &str, source| json!({"id": id, "protocol": protocol, field: source});
-    let stored = [rule("B", "GRE", "source_ip", OFFICE), rule("A", "ICMP", "source_ip", OFFICE)];
-    let live = [rule("B", "ICMP", "source", "0.0.0.0"), rule("A", "GRE", "source", OFFICE)];
+    let rule =
+        |id, protocol, field: &str, source| json!({"id": id, "protocol": protocol, field: source});
+    let stored = [
+        rule("B", "GRE", "source_ip", OFFICE),
+        rule("A", "ICMP", "source_ip", OFFICE),
+    ];
+    let live = [
+        rule("B", "ICMP", "source", "0.0.0.0"),
+        rule("A", "GRE", "source", OFFICE),
+    ];
     let api = Api::start();
-    api.serve("/v1/firewall_policies/F1", json!({"id": "F1", "rules": live}));
+    api.serve(
+        "/v1/firewall_policies/F1",
+        json!({"id": "F1", "rules": live}),
+    );
     let drift = |wanted: &str, arguments| {
-        let rules = [("GRE", OFFICE), ("ICMP", wanted)]
-            .map(|(protocol, source)| format!("rules {{\nprotocol = \"{protocol}\"\nsource_ip = \"{source}\"\n}}\n"));
+        let rules = [("GRE", OFFICE), ("ICMP", wanted)].map(|(protocol, source)| {
+            format!("rules {{\nprotocol = \"{protocol}\"\nsource_ip = \"{source}\"\n}}\n")
+        });
         let mut findings = Project::new()
-            .file("main.tf", format!("resource \"oneandone_firewall_policy\" \"fw\" {{\n{}}}\n", rules.concat()))
-            .file("terraform.tfstate", state(&[("oneandone_firewall_policy.fw", json!({"id": "F1", "rules": stored}))]))
+            .file(
+                "main.tf",
+                format!(
+                    "resource \"oneandone_firewall_policy\" \"fw\" {{\n{}}}\n",
+                    rules.concat()
+                ),
+            )
+            .file(
+                "terraform.tfstate",
+                state(&[(
+                    "oneandone_firewall_policy.fw",
+                    json!({"id": "F1", "rules": stored}),
+                )]),
+            )
             .env("ONEANDONE_ENDPOINT", api.url() + "/v1")
             .env("ONEANDONE_TOKEN", "test-token")
             .check(arguments)
@@ -60,17 +95,32 @@ fn a_source_that_a_refresh_copied_from_another_rule_is_drift_only_if_it_was_want
         findings
     };
     assert!(drift("", "").is_empty());
-    assert_eq!(drift(OFFICE, ""), ["error changed oneandone_firewall_policy.fw rules[1].source_ip"]);
-    assert_eq!(drift("", "--no-config"), ["warning? changed oneandone_firewall_policy.fw rules[1].source_ip"]);
+    assert_eq!(
+        drift(OFFICE, ""),
+        ["error changed oneandone_firewall_policy.fw rules[1].source_ip"]
+    );
+    assert_eq!(
+        drift("", "--no-config"),
+        ["warning? changed oneandone_firewall_policy.fw rules[1].source_ip"]
+    );
 }
 
 #[test]
 fn the_rule_serves_any_attribute_that_a_catalogue_marks() {
     let wall = |ids: [&str; 2]| json!({"id": "w", "rule": [{"uid": ids[0], "port": 1}, {"uid": ids[1], "port": 2}]});
     let project = Project::new()
-        .file("plan.json", plan(&[Change::keep("acme_wall.x", wall(["a", "b"])).drifted_from(wall(["b", "a"]))]))
-        .file("own.toml", "[[attribute]]\ntype = 'acme_wall'\npath = 'rule.uid'\nassigned = true");
+        .file(
+            "plan.json",
+            plan(&[Change::keep("acme_wall.x", wall(["a", "b"])).drifted_from(wall(["b", "a"]))]),
+        )
+        .file(
+            "own.toml",
+            "[[attribute]]\ntype = 'acme_wall'\npath = 'rule.uid'\nassigned = true",
+        );
     assert!(project.check("plan.json").findings().is_empty());
     project.write(".tfaudit.toml", "catalog = ['own.toml']");
-    assert_eq!(project.check("plan.json").findings(), ["warning lost-computed-value acme_wall.x rule"]);
+    assert_eq!(
+        project.check("plan.json").findings(),
+        ["warning lost-computed-value acme_wall.x rule"]
+    );
 }

@@ -11,9 +11,15 @@ use crate::support::{Api, Change, Project, plan, state};
 const FORMATS: [&str; 6] = ["human", "json", "markdown", "sarif", "github", "junit"];
 
 fn with_a_warning() -> Project {
-    let change = Change::update("acme_vm.web", json!({"id": "1", "ttl": "1h0m0s"}), json!({"ttl": "60m"}));
+    let change = Change::update(
+        "acme_vm.web",
+        json!({"id": "1", "ttl": "1h0m0s"}),
+        json!({"ttl": "60m"}),
+    );
     let configuration = "resource \"acme_vm\" \"web\" {\n  ttl = \"60m\"\n}\n";
-    Project::new().file("infra/plan.json", plan(&[change])).file("infra/main.tf", configuration)
+    Project::new()
+        .file("infra/plan.json", plan(&[change]))
+        .file("infra/main.tf", configuration)
 }
 
 /// An API that asks for a second's patience before it answers.
@@ -23,18 +29,33 @@ fn with_a_busy_api() -> (Project, Api) {
     api.mount(Mock::given(any()).respond_with(busy).up_to_n_times(1));
     let tag = ResponseTemplate::new(200).set_body_json(json!({"tag": {"name": "web"}}));
     api.mount(Mock::given(any()).respond_with(tag.set_delay(Duration::from_millis(50))));
-    let project = Project::new().env("DIGITALOCEAN_API_URL", api.url()).env("DIGITALOCEAN_TOKEN", "hunter22");
+    let project = Project::new()
+        .env("DIGITALOCEAN_API_URL", api.url())
+        .env("DIGITALOCEAN_TOKEN", "hunter22");
     let stored = state(&[("digitalocean_tag.web", json!({"id": "web", "name": "web"}))]);
-    (project.env("TERM", "xterm").file("terraform.tfstate", stored), api)
+    (
+        project
+            .env("TERM", "xterm")
+            .file("terraform.tfstate", stored),
+        api,
+    )
 }
 
 #[test]
 fn every_format_points_at_the_line_from_where_tfaudit_runs() {
     let project = with_a_warning();
     let report = |format: &str| project.run(&format!("check infra/plan.json --format {format}"));
-    report("human").exits(1).says("warning[equivalent-value]").says("infra/main.tf:2:9");
-    report("markdown").exits(1).says("acme_vm.web").says("infra/main.tf:2");
-    report("github").exits(1).says("::warning file=infra/main.tf,line=2");
+    report("human")
+        .exits(1)
+        .says("warning[equivalent-value]")
+        .says("infra/main.tf:2:9");
+    report("markdown")
+        .exits(1)
+        .says("acme_vm.web")
+        .says("infra/main.tf:2");
+    report("github")
+        .exits(1)
+        .says("::warning file=infra/main.tf,line=2");
     assert_eq!(
         report("json").json()["findings"][0]["location"],
         json!({"file": "infra/main.tf", "line": 2, "column": 9})
@@ -42,23 +63,51 @@ fn every_format_points_at_the_line_from_where_tfaudit_runs() {
     let sarif = report("sarif").json();
     let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
     assert_eq!(
-        [&place["artifactLocation"]["uri"], &place["region"]["startLine"]],
+        [
+            &place["artifactLocation"]["uri"],
+            &place["region"]["startLine"]
+        ],
         [&json!("infra/main.tf"), &json!(2)]
     );
     let failures = |xml: &str| {
-        roxmltree::Document::parse(xml).unwrap().descendants().filter(|it| it.has_tag_name("failure")).count()
+        roxmltree::Document::parse(xml)
+            .unwrap()
+            .descendants()
+            .filter(|it| it.has_tag_name("failure"))
+            .count()
     };
-    assert_eq!([failures(&report("junit").stdout), failures(&report("junit --fail-on error").stdout)], [1, 0]);
+    assert_eq!(
+        [
+            failures(&report("junit").stdout),
+            failures(&report("junit --fail-on error").stdout)
+        ],
+        [1, 0]
+    );
 }
 
 #[test]
 fn one_run_writes_every_format_and_no_colour_into_a_file() {
     let project = with_a_warning();
-    let expected = FORMATS.map(|format| project.run(&format!("check infra/plan.json --format {format}")).stdout);
+    let expected = FORMATS.map(|format| {
+        project
+            .run(&format!("check infra/plan.json --format {format}"))
+            .stdout
+    });
     let project = project.env("CLICOLOR_FORCE", "1");
-    let options = FORMATS.map(|format| format!("--report {format}=report.{format}")).join(" ");
-    assert!(project.run(&format!("check infra/plan.json {options}")).exits(1).stdout.contains('\u{1b}'));
-    assert_eq!(FORMATS.map(|format| project.read(&format!("report.{format}"))), expected);
+    let options = FORMATS
+        .map(|format| format!("--report {format}=report.{format}"))
+        .join(" ");
+    assert!(
+        project
+            .run(&format!("check infra/plan.json {options}"))
+            .exits(1)
+            .stdout
+            .contains('\u{1b}')
+    );
+    assert_eq!(
+        FORMATS.map(|format| project.read(&format!("report.{format}"))),
+        expected
+    );
     assert!(!expected[0].contains('\u{1b}'));
 }
 
@@ -67,16 +116,32 @@ fn an_output_that_cannot_or_must_not_be_written_is_refused_before_the_audit() {
     let project = with_a_warning();
     let before = project.read("infra/plan.json");
     for (options, words) in [
-        ("--report json=./infra/plan.json", "is a file of Terraform's"),
+        (
+            "--report json=./infra/plan.json",
+            "is a file of Terraform's",
+        ),
         ("--record terraform.tfstate", "is a file of Terraform's"),
         ("--write-baseline infra/main.tf", "is a file of Terraform's"),
-        ("--report json=out/report.json", "lies in a folder that does not exist"),
+        (
+            "--report json=out/report.json",
+            "lies in a folder that does not exist",
+        ),
         ("--report json=infra", "is a folder"),
-        ("--report json=report --report sarif=./report", "is named for two outputs"),
+        (
+            "--report json=report --report sarif=./report",
+            "is named for two outputs",
+        ),
         ("--report report.json", "FORMAT=FILE"),
         ("--report yaml=report", "the formats are"),
     ] {
-        assert_eq!(project.run(&format!("check infra/plan.json {options}")).exits(2).says(words).stdout, "");
+        assert_eq!(
+            project
+                .run(&format!("check infra/plan.json {options}"))
+                .exits(2)
+                .says(words)
+                .stdout,
+            ""
+        );
     }
     assert_eq!(project.read("infra/plan.json"), before);
 }
@@ -85,9 +150,20 @@ fn an_output_that_cannot_or_must_not_be_written_is_refused_before_the_audit() {
 #[test]
 fn a_report_to_standard_error_joins_the_log_that_it_leads_to() {
     let project = with_a_warning().file("log", "earlier\n");
-    let log = std::fs::File::options().append(true).open(project.path("log")).unwrap();
-    project.command("check infra/plan.json --report github=/dev/stderr").stderr(log).output().unwrap();
-    assert!(project.read("log").starts_with("earlier\n::warning"), "{}", project.read("log"));
+    let log = std::fs::File::options()
+        .append(true)
+        .open(project.path("log"))
+        .unwrap();
+    project
+        .command("check infra/plan.json --report github=/dev/stderr")
+        .stderr(log)
+        .output()
+        .unwrap();
+    assert!(
+        project.read("log").starts_with("earlier\n::warning"),
+        "{}",
+        project.read("log")
+    );
 }
 
 #[test]
@@ -95,7 +171,11 @@ fn verbose_logs_each_request_with_its_status_and_time_and_no_secret() {
     let (project, _api) = with_a_busy_api();
     let run = project.check("-v");
     assert_eq!(run.exits(0).json()["summary"]["requests"], 2);
-    let requests: Vec<_> = run.stderr.lines().filter(|line| line.starts_with("GET") && line.ends_with(" ms")).collect();
+    let requests: Vec<_> = run
+        .stderr
+        .lines()
+        .filter(|line| line.starts_with("GET") && line.ends_with(" ms"))
+        .collect();
     assert!(
         matches!(requests[..], [a, b] if a.contains("/v2/tags/web 429") && b.contains("/v2/tags/web 200")),
         "{run:?}"
@@ -145,7 +225,13 @@ fn a_closed_pipe_is_a_quiet_exit_that_keeps_the_verdict_and_the_files() {
     ] {
         let (_, writer) = std::io::pipe().unwrap();
         let output = project.command(line).stdout(writer).output().unwrap();
-        assert_eq!((output.status.code(), String::from_utf8(output.stderr).unwrap()), (Some(exit), String::new()));
+        assert_eq!(
+            (
+                output.status.code(),
+                String::from_utf8(output.stderr).unwrap()
+            ),
+            (Some(exit), String::new())
+        );
     }
     assert!(project.read("report.json").contains("acme_vm.web"));
 }

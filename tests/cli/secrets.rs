@@ -59,7 +59,9 @@ fn project() -> (Project, Api) {
             json!({"name": "WWW", "value": "MARKER-marked.example.net."}),
         )
         .and(json!({"after_sensitive": {"value": true}})),
-        Change::update("acme_app.a", app("new"), planned).and(marks).drifted_from(app("old")),
+        Change::update("acme_app.a", app("new"), planned)
+            .and(marks)
+            .drifted_from(app("old")),
     ]);
     let state = state(&[
         ("digitalocean_droplet.web", droplet),
@@ -67,18 +69,29 @@ fn project() -> (Project, Api) {
         ("acme_app.a", app("old")),
     ]);
     let mut state: Value = serde_json::from_str(&state).unwrap();
-    state["resources"][1]["instances"][0]["sensitive_attributes"] = json!([[{"type": "get_attr", "value": "value"}]]);
+    state["resources"][1]["instances"][0]["sensitive_attributes"] =
+        json!([[{"type": "get_attr", "value": "value"}]]);
     state["outputs"] = json!({"o": {"value": "MARKER-output", "sensitive": true}});
 
     let api = Api::start();
-    api.serve("/v2/droplets/1", json!({"droplet": {"id": 1, "name": "MARKER-renamed", "region": {"slug": "ams3"}}}));
-    let live = json!({"id": 2, "type": "CNAME", "name": "www", "data": "marker-marked.example.net"});
-    api.serve("/v2/domains/example.com/records/2", json!({"domain_record": live}));
+    api.serve(
+        "/v2/droplets/1",
+        json!({"droplet": {"id": 1, "name": "MARKER-renamed", "region": {"slug": "ams3"}}}),
+    );
+    let live =
+        json!({"id": 2, "type": "CNAME", "name": "www", "data": "marker-marked.example.net"});
+    api.serve(
+        "/v2/domains/example.com/records/2",
+        json!({"domain_record": live}),
+    );
     let project = Project::new()
         .file("main.tf", CONFIGURATION)
         .file("terraform.tfstate", state.to_string())
         .file("plan.json", plan)
-        .file("own.toml", "[[attribute]]\ntype = 'acme_app'\npath = 'own'\nsecret = true")
+        .file(
+            "own.toml",
+            "[[attribute]]\ntype = 'acme_app'\npath = 'own'\nsecret = true",
+        )
         .file(".tfaudit.toml", "catalog = ['own.toml']")
         .env("DIGITALOCEAN_API_URL", api.url())
         .env("DIGITALOCEAN_TOKEN", "MARKER-environment");
@@ -87,25 +100,47 @@ fn project() -> (Project, Api) {
 
 #[track_caller]
 fn assert_clear(text: &str) {
-    let leaks: Vec<_> =
-        text.lines().filter(|line| line.to_uppercase().contains(MARKER) || line.contains("\"Mo\"")).collect();
+    let leaks: Vec<_> = text
+        .lines()
+        .filter(|line| line.to_uppercase().contains(MARKER) || line.contains("\"Mo\""))
+        .collect();
     assert!(leaks.is_empty(), "{leaks:#?}");
 }
 
 #[test]
 fn no_format_log_snapshot_baseline_or_patch_holds_a_secret() {
     let (project, _api) = project();
-    let reports = FORMATS.map(|format| format!("--report {format}=out.{format}")).join(" ");
-    for (inputs, findings) in [(". --plan plan.json", 15), ("plan.json --no-config", 14), (".", 3)] {
-        let run = project.check(&format!("{inputs} -v {reports} --record out.live --write-baseline out.baseline"));
+    let reports = FORMATS
+        .map(|format| format!("--report {format}=out.{format}"))
+        .join(" ");
+    for (inputs, findings) in [
+        (". --plan plan.json", 15),
+        ("plan.json --no-config", 14),
+        (".", 3),
+    ] {
+        let run = project.check(&format!(
+            "{inputs} -v {reports} --record out.live --write-baseline out.baseline"
+        ));
         assert_clear(&(run.stdout + &run.stderr));
         let reported = project.run(&format!("check {inputs} {reports}"));
-        assert!(project.check(inputs).alarms().len() >= findings, "{}", reported.stdout);
-        for name in FORMATS.iter().chain(&["live", "baseline"]).filter(|_| !inputs.contains("--no-config")) {
+        assert!(
+            project.check(inputs).alarms().len() >= findings,
+            "{}",
+            reported.stdout
+        );
+        for name in FORMATS
+            .iter()
+            .chain(&["live", "baseline"])
+            .filter(|_| !inputs.contains("--no-config"))
+        {
             assert_clear(&project.read(&format!("out.{name}")));
         }
     }
-    for address in ["digitalocean_droplet.web", "digitalocean_record.www", "acme_app.a"] {
+    for address in [
+        "digitalocean_droplet.web",
+        "digitalocean_record.www",
+        "acme_app.a",
+    ] {
         let run = project.run(&format!("show {address} . --plan plan.json -v"));
         assert_clear(&(run.exits(0).stdout.clone() + &run.stderr));
     }
@@ -126,7 +161,10 @@ fn no_error_quotes_a_secret() {
     let (project, _api) = project();
     project.write("broken.tf", "locals { password = \"MARKER-broken\" oops }");
     project.write("broken.tfvars", "password = \"MARKER-broken\" oops");
-    project.write("broken.json", r#"{"version": 4, "lineage": "a", "resources": "MARKER-broken"}"#);
+    project.write(
+        "broken.json",
+        r#"{"version": 4, "lineage": "a", "resources": "MARKER-broken"}"#,
+    );
     for line in [
         "check --offline",
         "check --var-file broken.tfvars",
@@ -135,12 +173,22 @@ fn no_error_quotes_a_secret() {
         "check --baseline broken.json",
     ] {
         let run = project.run(line);
-        assert!(run.stdout.contains("broken.tf:1") || run.exit == 2, "{run:#?}");
+        assert!(
+            run.stdout.contains("broken.tf:1") || run.exit == 2,
+            "{run:#?}"
+        );
         assert_clear(&(run.stdout + &run.stderr));
     }
 
     let echo = Api::start();
-    echo.answer("/v2/droplets/1", 400, json!({"id": "bad", "message": "MARKER-block, MARKER-user-data"}));
-    let run = self::project().0.env("DIGITALOCEAN_API_URL", echo.url()).run("check -v");
+    echo.answer(
+        "/v2/droplets/1",
+        400,
+        json!({"id": "bad", "message": "MARKER-block, MARKER-user-data"}),
+    );
+    let run = self::project()
+        .0
+        .env("DIGITALOCEAN_API_URL", echo.url())
+        .run("check -v");
     assert_clear(&(run.says("could not be read").stdout.clone() + &run.stderr));
 }

@@ -9,15 +9,30 @@ use crate::support::{Api, Change, Project, Run, plan, state};
 const VAPP: &str = r#"resource "vcd_vapp" "shop" { name = "shop" }"#;
 
 fn block(type_name: &str, name: &str, lines: &[&str]) -> String {
-    format!("resource {type_name:?} {name:?} {{\n{}\n}}\n", lines.join("\n"))
+    format!(
+        "resource {type_name:?} {name:?} {{\n{}\n}}\n",
+        lines.join("\n")
+    )
 }
 
 fn vm_block(more: &str) -> String {
-    block("vcd_vapp_vm", "web", &[r#"name = "web""#, "vapp_name = vcd_vapp.shop.name", more])
+    block(
+        "vcd_vapp_vm",
+        "web",
+        &[r#"name = "web""#, "vapp_name = vcd_vapp.shop.name", more],
+    )
 }
 
 fn disk_block(more: &str) -> String {
-    block("vcd_vm_internal_disk", "logs", &["vapp_name = vcd_vapp.shop.name", "vm_name = vcd_vapp_vm.web.name", more])
+    block(
+        "vcd_vm_internal_disk",
+        "logs",
+        &[
+            "vapp_name = vcd_vapp.shop.name",
+            "vm_name = vcd_vapp_vm.web.name",
+            more,
+        ],
+    )
 }
 
 fn trigger(on: &str) -> String {
@@ -47,28 +62,45 @@ fn with(mut object: Value, name: &str, value: impl Into<Value>) -> Value {
 
 fn project(resources: &[(&str, Value)], blocks: &[&str]) -> Project {
     let project = Project::new().env("VCD_ORG", "acme").env("VCD_VDC", "prod");
-    project.file("terraform.tfstate", state(resources)).file("main.tf", blocks.join("\n"))
+    project
+        .file("terraform.tfstate", state(resources))
+        .file("main.tf", blocks.join("\n"))
 }
 
 /// A vApp, a VM in it and a disk in that, checked offline.
 fn nested(vapp_address: &str, blocks: &[&str]) -> Run {
-    let resources =
-        [(vapp_address, vapp("shop")), ("vcd_vapp_vm.web", vm("shop")), ("vcd_vm_internal_disk.logs", disk())];
+    let resources = [
+        (vapp_address, vapp("shop")),
+        ("vcd_vapp_vm.web", vm("shop")),
+        ("vcd_vm_internal_disk.logs", disk()),
+    ];
     project(&resources, blocks).check("--offline")
 }
 
 #[test]
 fn a_taint_takes_every_level_and_each_gets_the_trigger_on_its_own_parent() {
-    let run = nested("vcd_vapp.shop (tainted)", &[VAPP, &vm_block(""), &disk_block("")]);
+    let run = nested(
+        "vcd_vapp.shop (tainted)",
+        &[VAPP, &vm_block(""), &disk_block("")],
+    );
     assert_eq!(
         run.findings(),
-        ["error hidden-destroy vcd_vapp_vm.web", "error hidden-destroy vcd_vm_internal_disk.logs"]
+        [
+            "error hidden-destroy vcd_vapp_vm.web",
+            "error hidden-destroy vcd_vm_internal_disk.logs"
+        ]
     );
-    run.exits(1).says("untaint vcd_vapp.shop").says("vcd_vapp_vm.web, which dies with vcd_vapp.shop");
+    run.exits(1)
+        .says("untaint vcd_vapp.shop")
+        .says("vcd_vapp_vm.web, which dies with vcd_vapp.shop");
     run.says("`replace_triggered_by = [vcd_vapp.shop.id]` to the `lifecycle` of vcd_vapp_vm.web");
     run.says("`replace_triggered_by = [vcd_vapp_vm.web.id]` to the `lifecycle` of vcd_vm_internal_disk.logs");
 
-    let guarded = [VAPP, &vm_block(&trigger("vcd_vapp.shop.id")), &disk_block(&trigger("vcd_vapp_vm.web.id"))];
+    let guarded = [
+        VAPP,
+        &vm_block(&trigger("vcd_vapp.shop.id")),
+        &disk_block(&trigger("vcd_vapp_vm.web.id")),
+    ];
     for address in ["vcd_vapp.shop (tainted)", "vcd_vapp.shop"] {
         assert_eq!(nested(address, &guarded).findings(), [""; 0]);
     }
@@ -76,21 +108,48 @@ fn a_taint_takes_every_level_and_each_gets_the_trigger_on_its_own_parent() {
 
 #[test]
 fn a_trigger_on_the_name_guards_nothing() {
-    let blocks = [VAPP, &vm_block(&trigger("vcd_vapp.shop.name")), &disk_block(&trigger("vcd_vapp_vm.web.id"))];
+    let blocks = [
+        VAPP,
+        &vm_block(&trigger("vcd_vapp.shop.name")),
+        &disk_block(&trigger("vcd_vapp_vm.web.id")),
+    ];
     let run = nested("vcd_vapp.shop (tainted)", &blocks);
-    assert_eq!(run.says("will fire once vcd_vapp_vm.web is in the plan").alarms().len(), 2);
+    assert_eq!(
+        run.says("will fire once vcd_vapp_vm.web is in the plan")
+            .alarms()
+            .len(),
+        2
+    );
     assert!(
-        nested("vcd_vapp.shop", &blocks).findings().contains(&"note name-reference vcd_vapp_vm.web vapp_name".into())
+        nested("vcd_vapp.shop", &blocks)
+            .findings()
+            .contains(&"note name-reference vcd_vapp_vm.web vapp_name".into())
     );
 }
 
 #[test]
 fn prevent_destroy_helps_on_the_parent_alone() {
     let guard = "lifecycle { prevent_destroy = true }";
-    let on_child = nested("vcd_vapp.shop (tainted)", &[VAPP, &vm_block(guard), &disk_block("")]);
-    assert_eq!(on_child.says("Its `prevent_destroy` does not stop that").alarms().len(), 2);
+    let on_child = nested(
+        "vcd_vapp.shop (tainted)",
+        &[VAPP, &vm_block(guard), &disk_block("")],
+    );
+    assert_eq!(
+        on_child
+            .says("Its `prevent_destroy` does not stop that")
+            .alarms()
+            .len(),
+        2
+    );
     let vapp = block("vcd_vapp", "shop", &[r#"name = "shop""#, guard]);
-    assert!(nested("vcd_vapp.shop (tainted)", &[&vapp, &vm_block(""), &disk_block("")]).alarms().is_empty());
+    assert!(
+        nested(
+            "vcd_vapp.shop (tainted)",
+            &[&vapp, &vm_block(""), &disk_block("")]
+        )
+        .alarms()
+        .is_empty()
+    );
 }
 
 #[test]
@@ -100,7 +159,14 @@ fn only_a_forcing_argument_takes_the_children() {
         nested("vcd_vapp.shop", &[&vapp, &vm_block(""), &disk_block("")])
     };
     let moved = edited(r#"vdc = "test""#);
-    assert_eq!(moved.says("because of `vdc`").says("take it from `vcd_vapp.shop.vdc`").alarms().len(), 2);
+    assert_eq!(
+        moved
+            .says("because of `vdc`")
+            .says("take it from `vcd_vapp.shop.vdc`")
+            .alarms()
+            .len(),
+        2
+    );
     let pinned = edited(r#"vdc = "prod""#);
     assert!(pinned.alarms().len() == 2 && !pinned.stdout.contains("must follow"));
     assert!(edited(r#"description = "new""#).alarms().is_empty());
@@ -109,7 +175,14 @@ fn only_a_forcing_argument_takes_the_children() {
 #[test]
 fn a_rename_rebuilds_those_that_follow_it_and_destroys_those_that_do_not() {
     let renamed = r#"resource "vcd_vapp" "shop" { name = "store" }"#;
-    let run = nested("vcd_vapp.shop", &[renamed, &vm_block("").replace(r#"= "web""#, r#"= "www""#), &disk_block("")]);
+    let run = nested(
+        "vcd_vapp.shop",
+        &[
+            renamed,
+            &vm_block("").replace(r#"= "web""#, r#"= "www""#),
+            &disk_block(""),
+        ],
+    );
     assert_eq!(
         run.alarms(),
         [
@@ -123,62 +196,130 @@ fn a_rename_rebuilds_those_that_follow_it_and_destroys_those_that_do_not() {
         nested("vcd_vapp.shop", &[renamed, &literal, &disk_block("")])
             .says("take it from `vcd_vapp.shop.name`")
             .alarms(),
-        ["error hidden-destroy vcd_vapp_vm.web", "error name-reference vcd_vm_internal_disk.logs vapp_name"]
+        [
+            "error hidden-destroy vcd_vapp_vm.web",
+            "error name-reference vcd_vm_internal_disk.logs vapp_name"
+        ]
     );
     let elsewhere = vm_block("").replace("vcd_vapp.shop.name", r#""other""#);
-    let resources = [("vcd_vapp.shop", vapp("shop")), ("vcd_vapp_vm.web", vm("shop"))];
-    assert!(project(&resources, &[VAPP, &elsewhere]).check("--offline").alarms().is_empty());
+    let resources = [
+        ("vcd_vapp.shop", vapp("shop")),
+        ("vcd_vapp_vm.web", vm("shop")),
+    ];
+    assert!(
+        project(&resources, &[VAPP, &elsewhere])
+            .check("--offline")
+            .alarms()
+            .is_empty()
+    );
 }
 
 #[test]
 fn without_a_configuration_a_taint_is_only_a_doubt() {
-    let resources = [("vcd_vapp.shop (tainted)", vapp("shop")), ("vcd_vapp_vm.web", vm("shop"))];
+    let resources = [
+        ("vcd_vapp.shop (tainted)", vapp("shop")),
+        ("vcd_vapp_vm.web", vm("shop")),
+    ];
     let run = project(&resources, &[]).check("terraform.tfstate --offline --no-config");
-    assert_eq!(run.says("Give --config-dir or --plan").findings(), ["note? hidden-destroy vcd_vapp_vm.web"]);
+    assert_eq!(
+        run.says("Give --config-dir or --plan").findings(),
+        ["note? hidden-destroy vcd_vapp_vm.web"]
+    );
 }
 
 fn gate(changes: &[Change], default_vdc: &str) -> Run {
-    let project = Project::new().env("VCD_ORG", "acme").env("VCD_VDC", default_vdc);
+    let project = Project::new()
+        .env("VCD_ORG", "acme")
+        .env("VCD_VDC", default_vdc);
     project.pipe(&plan(changes), "check --plan - --offline --format json")
 }
 
 #[test]
 fn a_name_resolves_within_its_vdc() {
-    let west = || Change::replace("vcd_vapp.west", with(vapp("shop"), "vdc", "west"), json!({}));
+    let west = || {
+        Change::replace(
+            "vcd_vapp.west",
+            with(vapp("shop"), "vdc", "west"),
+            json!({}),
+        )
+    };
     let vm = || Change::keep("vcd_vapp_vm.web", vm("shop"));
-    assert_eq!(gate(&[west(), vm()], "west").findings(), ["error hidden-destroy vcd_vapp_vm.web"]);
-    assert_eq!(gate(&[west(), vm()], "").findings(), ["note? hidden-destroy vcd_vapp_vm.web"]);
+    assert_eq!(
+        gate(&[west(), vm()], "west").findings(),
+        ["error hidden-destroy vcd_vapp_vm.web"]
+    );
+    assert_eq!(
+        gate(&[west(), vm()], "").findings(),
+        ["note? hidden-destroy vcd_vapp_vm.web"]
+    );
     let quiet = ["note name-reference vcd_vapp_vm.web vapp_name"];
-    assert_eq!(gate(&[west(), vm()], "east").says("which this state does not manage").findings(), quiet);
-    assert_eq!(gate(&[west(), vm(), Change::keep("vcd_vapp.east", vapp("shop"))], "").findings(), quiet);
+    assert_eq!(
+        gate(&[west(), vm()], "east")
+            .says("which this state does not manage")
+            .findings(),
+        quiet
+    );
+    assert_eq!(
+        gate(
+            &[west(), vm(), Change::keep("vcd_vapp.east", vapp("shop"))],
+            ""
+        )
+        .findings(),
+        quiet
+    );
 }
 
 #[test]
 fn a_vdc_takes_what_is_in_it_only_if_it_deletes_recursively() {
     let vdc = |recursive| json!({"id": "v", "name": "prod", "delete_recursive": recursive});
     let deleted = |recursive| {
-        let changes = [Change::delete("vcd_org_vdc.prod", vdc(recursive)), Change::keep("vcd_vapp.shop", vapp("shop"))];
+        let changes = [
+            Change::delete("vcd_org_vdc.prod", vdc(recursive)),
+            Change::keep("vcd_vapp.shop", vapp("shop")),
+        ];
         gate(&changes, "prod").alarms()
     };
     assert_eq!(deleted(true), ["error hidden-destroy vcd_vapp.shop"]);
     assert!(deleted(false).is_empty());
 
     let renamed = Change::update("vcd_org_vdc.prod", vdc(false), json!({"name": "live"}));
-    let run = gate(&[renamed, Change::keep("vcd_vapp.shop", with(vapp("shop"), "vdc", "prod"))], "");
-    assert_eq!(run.says("still says").alarms(), ["error name-reference vcd_vapp.shop vdc"]);
+    let run = gate(
+        &[
+            renamed,
+            Change::keep("vcd_vapp.shop", with(vapp("shop"), "vdc", "prod")),
+        ],
+        "",
+    );
+    assert_eq!(
+        run.says("still says").alarms(),
+        ["error name-reference vcd_vapp.shop vdc"]
+    );
 }
 
 #[test]
 fn another_provider_block_is_another_site_unless_the_child_depends_on_the_parent() {
     let alarms = |dependencies: &[&str]| {
-        let resources = [("vcd_vapp.shop (tainted)", vapp("shop")), ("vcd_vapp_vm.web", vm("shop"))];
+        let resources = [
+            ("vcd_vapp.shop (tainted)", vapp("shop")),
+            ("vcd_vapp_vm.web", vm("shop")),
+        ];
         let mut state: Value = serde_json::from_str(&state(&resources)).unwrap();
         state["resources"][1]["provider"] = json!("provider.vcd.second");
         state["resources"][1]["instances"][0]["dependencies"] = json!(dependencies);
-        let blocks = [r#"provider "vcd" { alias = "second" }"#, VAPP, &vm_block("provider = vcd.second")];
-        project(&[], &blocks).file("terraform.tfstate", state.to_string()).check("--offline").alarms()
+        let blocks = [
+            r#"provider "vcd" { alias = "second" }"#,
+            VAPP,
+            &vm_block("provider = vcd.second"),
+        ];
+        project(&[], &blocks)
+            .file("terraform.tfstate", state.to_string())
+            .check("--offline")
+            .alarms()
     };
-    assert_eq!(alarms(&["vcd_vapp.shop"]), ["error hidden-destroy vcd_vapp_vm.web"]);
+    assert_eq!(
+        alarms(&["vcd_vapp.shop"]),
+        ["error hidden-destroy vcd_vapp_vm.web"]
+    );
     assert!(alarms(&[]).is_empty());
 }
 
@@ -194,7 +335,10 @@ fn the_trigger_is_right_for_every_instance_of_the_block() {
             ],
             "prod",
         );
-        assert_eq!(run.alarms().len(), homes.iter().filter(|home| **home == "a").count());
+        assert_eq!(
+            run.alarms().len(),
+            homes.iter().filter(|home| **home == "a").count()
+        );
         run
     };
     advice(["0", "1"], ["a", "b"]).says("[vcd_vapp.app[count.index].id]");
@@ -209,27 +353,54 @@ fn the_advice_for_a_child_in_a_module_ends_the_finding() {
     let call = "module \"app\" {\nsource = \"./app\"\nvapp = vcd_vapp.shop.name\nvapp_id = vcd_vapp.shop.id\n}";
     let check = |relay: &str, lifecycle: &str| {
         let vm_block = vm_block(lifecycle).replace("vcd_vapp.shop.name", "var.vapp");
-        let mut resources = vec![("vcd_vapp.shop (tainted)", vapp("shop")), ("module.app.vcd_vapp_vm.web", vm("shop"))];
-        resources.extend((!relay.is_empty()).then(|| ("module.app.terraform_data.web_parent", json!({"id": "r"}))));
-        let module = format!("variable \"vapp\" {{}}\nvariable \"vapp_id\" {{}}\n{relay}\n{vm_block}");
-        project(&resources, &[VAPP, call]).file("app/main.tf", module).check("--offline")
+        let mut resources = vec![
+            ("vcd_vapp.shop (tainted)", vapp("shop")),
+            ("module.app.vcd_vapp_vm.web", vm("shop")),
+        ];
+        resources.extend(
+            (!relay.is_empty())
+                .then(|| ("module.app.terraform_data.web_parent", json!({"id": "r"}))),
+        );
+        let module =
+            format!("variable \"vapp\" {{}}\nvariable \"vapp_id\" {{}}\n{relay}\n{vm_block}");
+        project(&resources, &[VAPP, call])
+            .file("app/main.tf", module)
+            .check("--offline")
     };
     let run = check("", "");
-    assert_eq!(run.says("[terraform_data.web_parent]").findings(), ["error hidden-destroy module.app.vcd_vapp_vm.web"]);
-    let relayed =
-        |input| check(&block("terraform_data", "web_parent", &[input]), &trigger("terraform_data.web_parent"));
+    assert_eq!(
+        run.says("[terraform_data.web_parent]").findings(),
+        ["error hidden-destroy module.app.vcd_vapp_vm.web"]
+    );
+    let relayed = |input| {
+        check(
+            &block("terraform_data", "web_parent", &[input]),
+            &trigger("terraform_data.web_parent"),
+        )
+    };
     assert_eq!(relayed("input = var.vapp_id").findings(), [""; 0]);
     assert_eq!(relayed("input = var.vapp").alarms().len(), 1);
 }
 
 #[test]
 fn an_argument_for_the_id_is_named_with_its_version_and_its_cost() {
-    let template = Change::keep("vcd_catalog_vapp_template.os", json!({"id": "t", "name": "ubuntu"}));
-    let plan = plan(&[template, Change::keep("vcd_vm.web", json!({"id": "v", "template_name": "ubuntu"}))]);
+    let template = Change::keep(
+        "vcd_catalog_vapp_template.os",
+        json!({"id": "t", "name": "ubuntu"}),
+    );
+    let plan = plan(&[
+        template,
+        Change::keep("vcd_vm.web", json!({"id": "v", "template_name": "ubuntu"})),
+    ]);
     let check = |version| {
-        Project::new().pipe(&plan, &format!("check --plan - --offline --format json --provider-version vcd={version}"))
+        Project::new().pipe(
+            &plan,
+            &format!("check --plan - --offline --format json --provider-version vcd={version}"),
+        )
     };
-    check("3.9.0").says("`vapp_template_id = vcd_catalog_vapp_template.os.id`. That edit replaces this resource");
+    check("3.9.0").says(
+        "`vapp_template_id = vcd_catalog_vapp_template.os.id`. That edit replaces this resource",
+    );
     check("3.7.0").says("`vapp_template_id` takes an ID instead, with provider >=3.8.0");
 }
 
@@ -239,23 +410,35 @@ fn cloud(vapps: &[(&str, u8)]) -> Api {
     let named = |name: &str, number| format!(r#"name="{name}" href="{}""#, uuid(number));
     let serve = |at: &str, body: String| {
         let answer = ResponseTemplate::new(200).set_body_raw(body, "application/xml");
-        Mock::given(method("GET")).and(path(format!("/api/{at}"))).respond_with(answer)
+        Mock::given(method("GET"))
+            .and(path(format!("/api/{at}")))
+            .respond_with(answer)
     };
-    let versions = "<SupportedVersions><VersionInfo><Version>37.0</Version></VersionInfo></SupportedVersions>";
+    let versions =
+        "<SupportedVersions><VersionInfo><Version>37.0</Version></VersionInfo></SupportedVersions>";
     api.mount(serve("versions", versions.into()));
     let vdcs = format!(
         r#"<QueryResultRecords total="1"><OrgVdcRecord orgName="acme" {}/></QueryResultRecords>"#,
         named("prod", 1)
     );
     api.mount(
-        Mock::given(query_param("type", "orgVdc")).respond_with(ResponseTemplate::new(200).set_body_string(vdcs)),
+        Mock::given(query_param("type", "orgVdc"))
+            .respond_with(ResponseTemplate::new(200).set_body_string(vdcs)),
     );
     api.mount(serve("query", r#"<QueryResultRecords total="0"/>"#.into()));
     let mut held = String::new();
     for &(name, number) in vapps {
-        let (identity, vm) =
-            (named(name, number), format!(r#"<Vm {}><Link rel="up" {}/></Vm>"#, named("web", 3), named("", 2)));
-        held += &format!(r#"<ResourceEntity type="application/vnd.vmware.vcloud.vApp+xml" {identity}/>"#);
+        let (identity, vm) = (
+            named(name, number),
+            format!(
+                r#"<Vm {}><Link rel="up" {}/></Vm>"#,
+                named("web", 3),
+                named("", 2)
+            ),
+        );
+        held += &format!(
+            r#"<ResourceEntity type="application/vnd.vmware.vcloud.vApp+xml" {identity}/>"#
+        );
         let children = if number == 2 { vm.as_str() } else { "" };
         api.mount(serve(
             &format!("vApp/vapp-{}", uuid(number)),
@@ -267,10 +450,13 @@ fn cloud(vapps: &[(&str, u8)]) -> Api {
     }
     api.mount(serve(
         &format!("vdc/{}", uuid(1)),
-        format!("<Vdc {}><ResourceEntities>{held}</ResourceEntities></Vdc>", named("prod", 1)),
+        format!(
+            "<Vdc {}><ResourceEntities>{held}</ResourceEntities></Vdc>",
+            named("prod", 1)
+        ),
     ));
-    let gone =
-        ResponseTemplate::new(403).set_body_string(r#"<Error minorErrorCode="ACCESS_TO_RESOURCE_IS_FORBIDDEN"/>"#);
+    let gone = ResponseTemplate::new(403)
+        .set_body_string(r#"<Error minorErrorCode="ACCESS_TO_RESOURCE_IS_FORBIDDEN"/>"#);
     api.mount(Mock::given(method("GET")).respond_with(gone));
     api
 }
@@ -278,10 +464,18 @@ fn cloud(vapps: &[(&str, u8)]) -> Api {
 /// Checks against the server, and that a replay of it finds the same.
 fn live(vapps: &[(&str, u8)], stored: (&str, Value), vapp_block: &str) -> Run {
     let api = cloud(vapps);
-    let project = project(&[stored, ("vcd_vapp_vm.web", vm("shop"))], &[vapp_block, &vm_block("")]);
-    let project = project.env("VCD_URL", api.url()).env("VCD_TOKEN", "opensesame");
+    let project = project(
+        &[stored, ("vcd_vapp_vm.web", vm("shop"))],
+        &[vapp_block, &vm_block("")],
+    );
+    let project = project
+        .env("VCD_URL", api.url())
+        .env("VCD_TOKEN", "opensesame");
     let run = project.check("--record seen.json");
-    assert_eq!(project.check("--replay seen.json").json()["findings"], run.json()["findings"]);
+    assert_eq!(
+        project.check("--replay seen.json").json()["findings"],
+        run.json()["findings"]
+    );
     run
 }
 
@@ -289,11 +483,25 @@ fn live(vapps: &[(&str, u8)], stored: (&str, Value), vapp_block: &str) -> Run {
 fn a_name_leads_to_the_same_vapp_another_or_none() {
     let check = |vapps| live(vapps, ("vcd_vapp.shop", vapp("shop")), VAPP);
     let misled = "error name-reference vcd_vapp_vm.web vapp_name";
-    assert_eq!(check(&[("shop", 2)]).exits(0).findings(), ["note name-reference vcd_vapp_vm.web vapp_name"]);
+    assert_eq!(
+        check(&[("shop", 2)]).exits(0).findings(),
+        ["note name-reference vcd_vapp_vm.web vapp_name"]
+    );
     let renamed = ["error changed vcd_vapp.shop name", misled];
-    assert_eq!(check(&[("old", 2)]).says("leads nowhere").findings(), renamed);
-    assert_eq!(check(&[("old", 2), ("shop", 4)]).says("leads to another object").findings(), [misled, renamed[0]]);
-    let gone = ["error missing vcd_vapp.shop", "error missing vcd_vapp_vm.web"];
+    assert_eq!(
+        check(&[("old", 2)]).says("leads nowhere").findings(),
+        renamed
+    );
+    assert_eq!(
+        check(&[("old", 2), ("shop", 4)])
+            .says("leads to another object")
+            .findings(),
+        [misled, renamed[0]]
+    );
+    let gone = [
+        "error missing vcd_vapp.shop",
+        "error missing vcd_vapp_vm.web",
+    ];
     assert_eq!(check(&[]).alarms(), gone);
     assert_eq!(check(&[("shop", 4)]).alarms(), [gone[0], misled, gone[1]]);
 }
@@ -301,29 +509,52 @@ fn a_name_leads_to_the_same_vapp_another_or_none() {
 #[test]
 fn a_vm_does_not_die_with_a_vapp_that_only_bears_the_name() {
     let namesake = with(vapp("shop"), "id", format!("urn:vcloud:vapp:{}", uuid(4)));
-    let run = live(&[("old", 2), ("shop", 4)], ("vcd_vapp.shop (tainted)", namesake), VAPP);
-    assert_eq!(run.findings(), ["error name-reference vcd_vapp_vm.web vapp_name"]);
+    let run = live(
+        &[("old", 2), ("shop", 4)],
+        ("vcd_vapp.shop (tainted)", namesake),
+        VAPP,
+    );
+    assert_eq!(
+        run.findings(),
+        ["error name-reference vcd_vapp_vm.web vapp_name"]
+    );
 }
 
 #[test]
 fn copying_an_outside_rename_into_the_configuration_still_replaces_the_vapp() {
-    let run = live(&[("store", 2)], ("vcd_vapp.shop", vapp("shop")), &VAPP.replace(r#"= "shop""#, r#"= "store""#));
-    assert_eq!(run.says("destroy and rebuild it to match").alarms()[0], "error changed vcd_vapp.shop name");
+    let run = live(
+        &[("store", 2)],
+        ("vcd_vapp.shop", vapp("shop")),
+        &VAPP.replace(r#"= "shop""#, r#"= "store""#),
+    );
+    assert_eq!(
+        run.says("destroy and rebuild it to match").alarms()[0],
+        "error changed vcd_vapp.shop name"
+    );
 }
 
 /// Audits against a snapshot that says this of each resource, in order.
 fn replayed(project: Project, seen: Value, arguments: &str) -> Run {
-    let snapshot =
-        json!({"format_version": 1, "recorded_at": "2030-01-01T00:00:00Z", "accounts": [], "resources": seen});
-    project.file("live.json", snapshot.to_string()).check(&format!("--replay live.json {arguments}"))
+    let snapshot = json!({"format_version": 1, "recorded_at": "2030-01-01T00:00:00Z", "accounts": [], "resources": seen});
+    project
+        .file("live.json", snapshot.to_string())
+        .check(&format!("--replay live.json {arguments}"))
 }
 
 #[test]
 fn a_description_that_an_old_provider_never_sends_is_not_put_right() {
     let run = |version: &str| {
-        let project = project(&[("vcd_vapp.shop", with(vapp("shop"), "description", ""))], &[VAPP]);
+        let project = project(
+            &[("vcd_vapp.shop", with(vapp("shop"), "description", ""))],
+            &[VAPP],
+        );
         let seen = json!([{"address": "vcd_vapp.shop", "status": "found", "attributes": {"description": "edited"}}]);
-        replayed(project, seen, &format!("--allow-revert --provider-version vcd={version}")).findings()
+        replayed(
+            project,
+            seen,
+            &format!("--allow-revert --provider-version vcd={version}"),
+        )
+        .findings()
     };
     assert_eq!(run("3.0.0"), ["error changed vcd_vapp.shop description"]);
     assert_eq!(run("3.3.0"), ["note changed vcd_vapp.shop description"]);
@@ -332,12 +563,16 @@ fn a_description_that_an_old_provider_never_sends_is_not_put_right() {
 #[test]
 fn a_netmask_that_left_its_default_rebuilds_the_network() {
     let stored = json!({"id": "n", "name": "lan", "netmask": "255.255.255.0"});
-    let project =
-        project(&[("vcd_vapp_network.lan", stored)], &[&block("vcd_vapp_network", "lan", &[r#"name = "lan""#])]);
-    let seen =
-        json!([{"address": "vcd_vapp_network.lan", "status": "found", "attributes": {"netmask": "255.255.0.0"}}]);
+    let project = project(
+        &[("vcd_vapp_network.lan", stored)],
+        &[&block("vcd_vapp_network", "lan", &[r#"name = "lan""#])],
+    );
+    let seen = json!([{"address": "vcd_vapp_network.lan", "status": "found", "attributes": {"netmask": "255.255.0.0"}}]);
     let run = replayed(project, seen, "--provider-version vcd=3.0.0");
-    assert_eq!(run.findings(), ["error changed vcd_vapp_network.lan netmask"]);
+    assert_eq!(
+        run.findings(),
+        ["error changed vcd_vapp_network.lan netmask"]
+    );
     assert_eq!(run.json()["findings"][0]["effect"], "replace");
 }
 
@@ -346,7 +581,10 @@ fn a_name_that_leads_nowhere_is_a_note_where_apply_brings_its_object_back() {
     let run = |dependencies: &[&str]| {
         let resources = [
             ("vcd_vapp_network.lan", json!({"id": "n", "name": "lan"})),
-            ("vcd_vapp_vm.web", with(vm("shop"), "network", json!([{"name": "lan"}]))),
+            (
+                "vcd_vapp_vm.web",
+                with(vm("shop"), "network", json!([{"name": "lan"}])),
+            ),
         ];
         let mut stored: Value = state(&resources).parse().unwrap();
         stored["resources"][1]["instances"][0]["dependencies"] = json!(dependencies);
@@ -355,12 +593,19 @@ fn a_name_that_leads_nowhere_is_a_note_where_apply_brings_its_object_back() {
             {"address": "vcd_vapp_network.lan", "status": "missing"},
             {"address": "vcd_vapp_vm.web", "status": "found", "attributes": {}, "related": {"leads": [lead]}},
         ]);
-        replayed(Project::new().file("terraform.tfstate", stored.to_string()), seen, "")
-            .findings()
-            .into_iter()
-            .find(|it| it.ends_with(" network"))
-            .unwrap()
+        replayed(
+            Project::new().file("terraform.tfstate", stored.to_string()),
+            seen,
+            "",
+        )
+        .findings()
+        .into_iter()
+        .find(|it| it.ends_with(" network"))
+        .unwrap()
     };
-    assert_eq!(run(&["vcd_vapp_network.lan"]), "note name-reference vcd_vapp_vm.web network");
+    assert_eq!(
+        run(&["vcd_vapp_network.lan"]),
+        "note name-reference vcd_vapp_vm.web network"
+    );
     assert_eq!(run(&[]), "error name-reference vcd_vapp_vm.web network");
 }

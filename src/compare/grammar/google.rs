@@ -3,8 +3,16 @@
 use crate::model::Value;
 
 /// The collections that lie in no project. `b` holds buckets.
-const ROOTS: [&str; 8] =
-    ["projects", "folders", "organizations", "billingAccounts", "accessPolicies", "tagKeys", "tagValues", "b"];
+const ROOTS: [&str; 8] = [
+    "projects",
+    "folders",
+    "organizations",
+    "billingAccounts",
+    "accessPolicies",
+    "tagKeys",
+    "tagValues",
+    "b",
+];
 
 #[derive(Default)]
 struct Name<'t> {
@@ -20,10 +28,17 @@ impl<'t> Name<'t> {
     fn parse(text: &'t str) -> Option<Self> {
         let mut name = Self::default();
         let mut path = text;
-        if let Some(link) = text.strip_prefix("https://").or_else(|| text.strip_prefix("//")) {
+        if let Some(link) = text
+            .strip_prefix("https://")
+            .or_else(|| text.strip_prefix("//"))
+        {
             let (host, link_path) = link.split_once('/')?;
             let service = host.strip_suffix(".googleapis.com")?;
-            name.service = if service == "www" { link_path.split('/').next() } else { Some(service) };
+            name.service = if service == "www" {
+                link_path.split('/').next()
+            } else {
+                Some(service)
+            };
             path = &link_path[link_path.find("projects/")?..];
         }
         let segments: Vec<_> = path.split('/').collect();
@@ -51,7 +66,8 @@ impl<'t> Name<'t> {
 
     /// Whether `short` stands for this name in a resource that lives at `home`.
     fn is_meant_by(&self, short: &Self, home: &Home<'_>) -> bool {
-        let ends_in_short = short.is_bare() && matches!(self.rest[..], [_, name] if name == short.rest[0]);
+        let ends_in_short =
+            short.is_bare() && matches!(self.rest[..], [_, name] if name == short.rest[0]);
         if !self.is_placed() {
             return ends_in_short && ROOTS.contains(&self.rest[0]);
         }
@@ -61,15 +77,28 @@ impl<'t> Name<'t> {
             (None, None) => home.project.is_some(),
             (None, Some(_)) => false,
         };
-        let same_path = short.is_placed() && self.location == short.location && self.rest == short.rest;
-        let same_service = self.service.zip(short.service).is_none_or(|(own, other)| own == other);
+        let same_path =
+            short.is_placed() && self.location == short.location && self.rest == short.rest;
+        let same_service = self
+            .service
+            .zip(short.service)
+            .is_none_or(|(own, other)| own == other);
         same_project && same_service && (same_path || ends_in_short && self.is_near(home))
     }
 
     fn is_near(&self, home: &Home<'_>) -> bool {
-        let [_, location] = self.location[..] else { return true };
-        let is_its_zone = |zone: &str| zone.rsplit_once('-').is_some_and(|(region, _)| region == location);
-        location == "global" || home.locations.iter().any(|own| *own == location || is_its_zone(own))
+        let [_, location] = self.location[..] else {
+            return true;
+        };
+        let is_its_zone = |zone: &str| {
+            zone.rsplit_once('-')
+                .is_some_and(|(region, _)| region == location)
+        };
+        location == "global"
+            || home
+                .locations
+                .iter()
+                .any(|own| *own == location || is_its_zone(own))
     }
 }
 
@@ -81,28 +110,51 @@ struct Home<'t> {
 
 impl<'t> Home<'t> {
     fn of(resource: &'t Value) -> Self {
-        let last_part = |attribute| resource[attribute].text().rsplit('/').next().filter(|part| !part.is_empty());
+        let last_part = |attribute| {
+            resource[attribute]
+                .text()
+                .rsplit('/')
+                .next()
+                .filter(|part| !part.is_empty())
+        };
         let project_in = |attribute| Name::parse(resource[attribute].text())?.project;
         Self {
-            project: last_part("project").or_else(|| project_in("id")).or_else(|| project_in("self_link")),
-            locations: ["region", "zone", "location"].into_iter().filter_map(last_part).collect(),
+            project: last_part("project")
+                .or_else(|| project_in("id"))
+                .or_else(|| project_in("self_link")),
+            locations: ["region", "zone", "location"]
+                .into_iter()
+                .filter_map(last_part)
+                .collect(),
         }
     }
 
     /// What a plan does not know yet is taken to stay as it was.
     fn or(self, before: &Self) -> Self {
-        let locations = if self.locations.is_empty() { before.locations.clone() } else { self.locations };
-        Self { project: self.project.or(before.project), locations }
+        let locations = if self.locations.is_empty() {
+            before.locations.clone()
+        } else {
+            self.locations
+        };
+        Self {
+            project: self.project.or(before.project),
+            locations,
+        }
     }
 }
 
 pub fn are_one(names: [&str; 2], resources: [&Value; 2]) -> bool {
-    let [Some(a), Some(b)] = names.map(Name::parse) else { return false };
+    let [Some(a), Some(b)] = names.map(Name::parse) else {
+        return false;
+    };
     let [before, after] = resources.map(Home::of);
     a.is_meant_by(&b, &after.or(&before)) || b.is_meant_by(&a, &before)
 }
 
 pub fn is_member(text: &str) -> bool {
-    let Some((kind, name)) = text.split_once(':') else { return false };
-    matches!(kind, "user" | "group" | "serviceAccount") && name.contains('@') || kind == "domain" && name.contains('.')
+    let Some((kind, name)) = text.split_once(':') else {
+        return false;
+    };
+    matches!(kind, "user" | "group" | "serviceAccount") && name.contains('@')
+        || kind == "domain" && name.contains('.')
 }

@@ -23,10 +23,17 @@ pub(super) fn relate(
 }
 
 /// Whether a name that `holder` has means the object that goes by `name`.
-pub fn refers_to(grammar: Option<Grammar>, held: &str, name: &str, holder: &Value, own_prefix: Option<&str>) -> bool {
+pub fn refers_to(
+    grammar: Option<Grammar>,
+    held: &str,
+    name: &str,
+    holder: &Value,
+    own_prefix: Option<&str>,
+) -> bool {
     held == name
         || shape::is_azure_id(held) && held.eq_ignore_ascii_case(name)
-        || grammar.and_then(|grammar| relate(grammar, [held, name], [holder; 2], own_prefix)) == Some(Nature::Prefix)
+        || grammar.and_then(|grammar| relate(grammar, [held, name], [holder; 2], own_prefix))
+            == Some(Nature::Prefix)
 }
 
 /// Whether the text is a security group or a principal. A list of those grants the same in any order.

@@ -12,11 +12,26 @@ struct Name<'t> {
 
 impl<'t> Name<'t> {
     fn parse(text: &'t str) -> Self {
-        let tag = TAGS.into_iter().find(|tag| text.starts_with(tag)).unwrap_or_default();
+        let tag = TAGS
+            .into_iter()
+            .find(|tag| text.starts_with(tag))
+            .unwrap_or_default();
         let name = &text[tag.len()..];
-        match name.match_indices('/').nth(2).filter(|_| name.starts_with("/Compute-")) {
-            Some((end, _)) => Self { tag, owner: Some(&name[..end]), short: &name[end + 1..] },
-            None => Self { tag, owner: None, short: name },
+        match name
+            .match_indices('/')
+            .nth(2)
+            .filter(|_| name.starts_with("/Compute-"))
+        {
+            Some((end, _)) => Self {
+                tag,
+                owner: Some(&name[..end]),
+                short: &name[end + 1..],
+            },
+            None => Self {
+                tag,
+                owner: None,
+                short: name,
+            },
         }
     }
 }
@@ -27,9 +42,13 @@ pub(super) fn relate(names: [&str; 2], own_prefix: Option<&str>) -> Option<Natur
         return None;
     }
     match (left.owner, right.owner) {
-        (None, owner @ Some(_)) | (owner @ Some(_), None) if owner == own_prefix => Some(Nature::Prefix),
+        (None, owner @ Some(_)) | (owner @ Some(_), None) if owner == own_prefix => {
+            Some(Nature::Prefix)
+        }
         // The security list that the API attaches by itself.
-        (None, Some(owner)) if owner.ends_with("/default") && left.short == "default" => Some(Nature::Prefix),
+        (None, Some(owner)) if owner.ends_with("/default") && left.short == "default" => {
+            Some(Nature::Prefix)
+        }
         (None, Some(_)) => Some(Nature::LostOwner),
         _ => None,
     }
@@ -38,7 +57,9 @@ pub(super) fn relate(names: [&str; 2], own_prefix: Option<&str>) -> Option<Natur
 /// The name without its owner, where it has one and `is_dropped` takes it.
 pub fn unqualified(text: &str, is_dropped: impl Fn(&str) -> bool) -> Option<String> {
     let name = Name::parse(text);
-    name.owner.filter(|owner| is_dropped(owner)).map(|_| format!("{}{}", name.tag, name.short))
+    name.owner
+        .filter(|owner| is_dropped(owner))
+        .map(|_| format!("{}{}", name.tag, name.short))
 }
 
 /// `/Compute-domain/user` of a name that has it.
@@ -49,7 +70,14 @@ pub fn owner(text: &str) -> Option<&str> {
 /// The name as the provider sends it to the API.
 pub fn qualified(text: &str, own_prefix: &str) -> String {
     let Name { tag, owner, short } = Name::parse(text);
-    let is_short =
-        owner.is_none() && !short.is_empty() && !["/oracle", "/Compute-"].iter().any(|it| short.starts_with(it));
-    if is_short { format!("{tag}{own_prefix}/{short}") } else { text.to_owned() }
+    let is_short = owner.is_none()
+        && !short.is_empty()
+        && !["/oracle", "/Compute-"]
+            .iter()
+            .any(|it| short.starts_with(it));
+    if is_short {
+        format!("{tag}{own_prefix}/{short}")
+    } else {
+        text.to_owned()
+    }
 }

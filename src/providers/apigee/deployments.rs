@@ -20,17 +20,37 @@ pub struct Deployment {
 }
 
 impl Deployment {
-    fn new(bundle: &Value, environment: &Value, revision: &Value, service_account: &str) -> Result<Self, Failure> {
+    fn new(
+        bundle: &Value,
+        environment: &Value,
+        revision: &Value,
+        service_account: &str,
+    ) -> Result<Self, Failure> {
         Ok(Self {
-            bundle: bundle.as_str().ok_or_else(|| Failure::lacking("name"))?.into(),
-            environment: environment.as_str().ok_or_else(|| Failure::lacking("environment"))?.into(),
-            revision: revision.as_u64().ok_or_else(|| Failure::lacking("revision"))?,
-            service_account: service_account.trim_start_matches("projects/-/serviceAccounts/").into(),
+            bundle: bundle
+                .as_str()
+                .ok_or_else(|| Failure::lacking("name"))?
+                .into(),
+            environment: environment
+                .as_str()
+                .ok_or_else(|| Failure::lacking("environment"))?
+                .into(),
+            revision: revision
+                .as_u64()
+                .ok_or_else(|| Failure::lacking("revision"))?,
+            service_account: service_account
+                .trim_start_matches("projects/-/serviceAccounts/")
+                .into(),
         })
     }
 
     fn of_x(api: &Value) -> Result<Self, Failure> {
-        Self::new(&api["apiProxy"], &api["environment"], &api["revision"], api["serviceAccount"].text())
+        Self::new(
+            &api["apiProxy"],
+            &api["environment"],
+            &api["revision"],
+            api["serviceAccount"].text(),
+        )
     }
 }
 
@@ -40,26 +60,48 @@ pub async fn of_bundles<'n>(
     collection: &str,
     bundles: &BTreeMap<&'n str, &Value>,
 ) -> HashMap<&'n str, Result<Vec<Deployment>, Live>> {
-    let product = bundles.values().find_map(|bundle| Product::of(&bundle["metaData"]));
+    let product = bundles
+        .values()
+        .find_map(|bundle| Product::of(&bundle["metaData"]));
     if let Some(request) = listing(api, collection, product).filter(|_| bundles.len() > FEW) {
         match list(api, &request).await {
             Err(failure) if is_refused_listing(&failure) => {}
-            Err(failure) => return bundles.keys().map(|&name| (name, Err(failure.clone().into()))).collect(),
+            Err(failure) => {
+                return bundles
+                    .keys()
+                    .map(|&name| (name, Err(failure.clone().into())))
+                    .collect();
+            }
             Ok(all) => {
-                let of = |name: &str| all.iter().filter(|deployment| deployment.bundle == name).cloned().collect();
+                let of = |name: &str| {
+                    all.iter()
+                        .filter(|deployment| deployment.bundle == name)
+                        .cloned()
+                        .collect()
+                };
                 return bundles.keys().map(|&name| (name, Ok(of(name)))).collect();
             }
         }
     }
-    let of = async |name| list(api, &api.at(&[collection, name, "deployments"])).await.map_err(absent_or_unreadable);
-    join_all(bundles.keys().map(async |&name| (name, of(name).await))).await.into_iter().collect()
+    let of = async |name| {
+        list(api, &api.at(&[collection, name, "deployments"]))
+            .await
+            .map_err(absent_or_unreadable)
+    };
+    join_all(bundles.keys().map(async |&name| (name, of(name).await)))
+        .await
+        .into_iter()
+        .collect()
 }
 
 /// The request for all of an organization's deployments. Edge has none for shared flows.
 fn listing(api: &Organization<'_>, collection: &str, product: Option<Product>) -> Option<Request> {
     let all = api.at(&["deployments"]);
     match (product?, collection == PROXIES.collection) {
-        (Product::Edge, true) => Some(all.query("includeServerStatus", false).query("includeApiConfig", false)),
+        (Product::Edge, true) => Some(
+            all.query("includeServerStatus", false)
+                .query("includeApiConfig", false),
+        ),
         (Product::Edge, false) => None,
         (Product::X, true) => Some(all),
         (Product::X, false) => Some(all.query("sharedFlows", true)),
@@ -67,17 +109,30 @@ fn listing(api: &Organization<'_>, collection: &str, product: Option<Product>) -
 }
 
 /// The view of a deployment resource. Where `running` does not settle it, the path that the provider reads does.
-pub async fn find(api: &Organization<'_>, resource: &Resource, running: &[Deployment]) -> Result<Value, Live> {
+pub async fn find(
+    api: &Organization<'_>,
+    resource: &Resource,
+    running: &[Deployment],
+) -> Result<Value, Live> {
     let environment = location::environment(resource);
-    let here: Vec<_> = running.iter().filter(|deployment| deployment.environment == environment).collect();
+    let here: Vec<_> = running
+        .iter()
+        .filter(|deployment| deployment.environment == environment)
+        .collect();
     let own = api.at(&[vec!["environments", environment], location::path(resource)].concat());
     // For Google's provider the revision is part of what a deployment is: another one is not this one, changed.
     let (deployment, revision) = if location::is_googles(resource) {
         let revision = &resource.attributes["revision"];
-        let deployment = match here.into_iter().find(|deployment| Some(deployment.revision) == revision.as_u64()) {
+        let deployment = match here
+            .into_iter()
+            .find(|deployment| Some(deployment.revision) == revision.as_u64())
+        {
             Some(listed) => listed.clone(),
             None => {
-                let request = own.segment("revisions").segment(revision.text()).segment("deployments");
+                let request = own
+                    .segment("revisions")
+                    .segment(revision.text())
+                    .segment("deployments");
                 Deployment::of_x(&api.read(&request).await.map_err(absent_or_unreadable)?)?
             }
         };
@@ -88,20 +143,28 @@ pub async fn find(api: &Organization<'_>, resource: &Resource, running: &[Deploy
             // Edge can run several revisions side by side, and the provider takes the last that this path lists.
             _ => {
                 let listed = list(api, &own.segment("deployments")).await;
-                listed.map_err(absent_or_unreadable)?.pop().ok_or(Live::Missing)?
+                listed
+                    .map_err(absent_or_unreadable)?
+                    .pop()
+                    .ok_or(Live::Missing)?
             }
         };
         let revision = deployment.revision.into();
         (deployment, revision)
     };
-    Ok(Value::object([("revision", revision), ("service_account", deployment.service_account.into())]))
+    Ok(Value::object([
+        ("revision", revision),
+        ("service_account", deployment.service_account.into()),
+    ]))
 }
 
 async fn list(api: &Organization<'_>, request: &Request) -> Result<Vec<Deployment>, Failure> {
     let answer = api.read(request).await?;
     match (answer.get("name"), answer.get("deployments")) {
         (Some(_), _) => of_edge(&answer),
-        (None, Some(Value::List(deployments))) => deployments.iter().map(Deployment::of_x).collect(),
+        (None, Some(Value::List(deployments))) => {
+            deployments.iter().map(Deployment::of_x).collect()
+        }
         // X leaves an empty list out.
         _ if matches!(answer, Value::Map(_)) && answer.is_empty() => Ok(Vec::new()),
         _ => Err(Failure::lacking("deployments")),
@@ -113,9 +176,16 @@ fn of_edge(answer: &Value) -> Result<Vec<Deployment>, Failure> {
     match &answer["environment"] {
         Value::List(environments) => {
             for environment in environments.iter() {
-                groups.push([&answer["name"], &environment["name"], &environment["revision"]]);
+                groups.push([
+                    &answer["name"],
+                    &environment["name"],
+                    &environment["revision"],
+                ]);
                 let bundles = environment["aPIProxy"].items().iter();
-                groups.extend(bundles.map(|bundle| [&bundle["name"], &environment["name"], &bundle["revision"]]));
+                groups
+                    .extend(bundles.map(|bundle| {
+                        [&bundle["name"], &environment["name"], &bundle["revision"]]
+                    }));
             }
         }
         environment if matches!(answer["revision"], Value::List(_)) => {
@@ -123,9 +193,14 @@ fn of_edge(answer: &Value) -> Result<Vec<Deployment>, Failure> {
         }
         _ => return Err(Failure::lacking("environment")),
     }
-    let deployments = groups.into_iter().flat_map(|[bundle, environment, revisions]| {
-        let running = revisions.items().iter().filter(|revision| revision["state"].text() != "undeployed");
-        running.map(move |revision| Deployment::new(bundle, environment, &revision["name"], ""))
-    });
+    let deployments = groups
+        .into_iter()
+        .flat_map(|[bundle, environment, revisions]| {
+            let running = revisions
+                .items()
+                .iter()
+                .filter(|revision| revision["state"].text() != "undeployed");
+            running.map(move |revision| Deployment::new(bundle, environment, &revision["name"], ""))
+        });
     deployments.collect()
 }

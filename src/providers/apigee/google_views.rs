@@ -16,13 +16,25 @@ enum Field {
 
 const PAIR: &[Field] = &[Text("name"), Text("value")];
 const ATTRIBUTES: Field = Blocks("attributes", PAIR);
-const QUOTA: Field = Block("quota", &[Text("limit"), Text("interval"), Text("time_unit")]);
+const QUOTA: Field = Block(
+    "quota",
+    &[Text("limit"), Text("interval"), Text("time_unit")],
+);
 const SOURCE: Field = Text("api_source");
 const CONFIG_TYPE: Field = Text("operation_config_type");
 
-const REST: &[Field] = &[SOURCE, ATTRIBUTES, QUOTA, Blocks("operations", &[Text("resource"), List("methods")])];
-const GRAPHQL: &[Field] =
-    &[SOURCE, ATTRIBUTES, QUOTA, Blocks("operations", &[Text("operation"), List("operation_types")])];
+const REST: &[Field] = &[
+    SOURCE,
+    ATTRIBUTES,
+    QUOTA,
+    Blocks("operations", &[Text("resource"), List("methods")]),
+];
+const GRAPHQL: &[Field] = &[
+    SOURCE,
+    ATTRIBUTES,
+    QUOTA,
+    Blocks("operations", &[Text("operation"), List("operation_types")]),
+];
 const GRPC: &[Field] = &[SOURCE, ATTRIBUTES, QUOTA, Text("service"), List("methods")];
 
 const PRODUCT: &[Field] = &[
@@ -39,8 +51,14 @@ const PRODUCT: &[Field] = &[
     List("proxies"),
     List("scopes"),
     ATTRIBUTES,
-    Block("operation_group", &[CONFIG_TYPE, Blocks("operation_configs", REST)]),
-    Block("graphql_operation_group", &[CONFIG_TYPE, Blocks("operation_configs", GRAPHQL)]),
+    Block(
+        "operation_group",
+        &[CONFIG_TYPE, Blocks("operation_configs", REST)],
+    ),
+    Block(
+        "graphql_operation_group",
+        &[CONFIG_TYPE, Blocks("operation_configs", GRAPHQL)],
+    ),
     Block("grpc_operation_group", &[Blocks("operation_configs", GRPC)]),
 ];
 
@@ -51,11 +69,17 @@ const ENVIRONMENT: &[Field] = &[
     Text("deployment_type"),
     Text("api_proxy_type"),
     Text("forward_proxy_uri"),
-    Block("node_config", &[Text("min_node_count"), Text("max_node_count")]),
+    Block(
+        "node_config",
+        &[Text("min_node_count"), Text("max_node_count")],
+    ),
     Block("properties", &[Blocks("property", PAIR)]),
     Block(
         "client_ip_resolution_config",
-        &[Block("header_index_algorithm", &[Text("ip_header_name"), Number("ip_header_index")])],
+        &[Block(
+            "header_index_algorithm",
+            &[Text("ip_header_name"), Number("ip_header_index")],
+        )],
     ),
 ];
 
@@ -72,11 +96,26 @@ const TLS: &[Field] = &[
     Block("common_name", &[Text("value"), Flag("wildcard_match")]),
 ];
 
-const TARGET_SERVER: &[Field] =
-    &[Text("host"), Number("port"), Text("protocol"), Text("description"), Flag("is_enabled"), Block("s_sl_info", TLS)];
+const TARGET_SERVER: &[Field] = &[
+    Text("host"),
+    Number("port"),
+    Text("protocol"),
+    Text("description"),
+    Flag("is_enabled"),
+    Block("s_sl_info", TLS),
+];
 
-const BUNDLE: &[Field] =
-    &[List("revision"), Block("meta_data", &[Text("created_at"), Text("last_modified_at"), Text("sub_type")])];
+const BUNDLE: &[Field] = &[
+    List("revision"),
+    Block(
+        "meta_data",
+        &[
+            Text("created_at"),
+            Text("last_modified_at"),
+            Text("sub_type"),
+        ],
+    ),
+];
 
 /// A listing has no `latestRevisionId`.
 pub fn bundle(api: &Value, newest: u64) -> Value {
@@ -101,7 +140,12 @@ pub fn target_server(api: &Value) -> Value {
 
 fn read(api: &Value, fields: &[Field]) -> Value {
     Value::object(fields.iter().map(|field| {
-        let (Text(name) | Number(name) | Flag(name) | List(name) | Block(name, _) | Blocks(name, _)) = field;
+        let (Text(name)
+        | Number(name)
+        | Flag(name)
+        | List(name)
+        | Block(name, _)
+        | Blocks(name, _)) = field;
         let found = &api[&api_name(name)];
         let value = match field {
             Text(_) => found.text().into(),
@@ -109,8 +153,15 @@ fn read(api: &Value, fields: &[Field]) -> Value {
             Number(_) => found.clone(),
             Flag(_) => found.is_true().into(),
             List(_) => list(found),
-            Block(_, fields) => (!found.is_empty()).then(|| read(found, fields)).into_iter().collect(),
-            Blocks(_, fields) => found.items().iter().map(|block| read(block, fields)).collect(),
+            Block(_, fields) => (!found.is_empty())
+                .then(|| read(found, fields))
+                .into_iter()
+                .collect(),
+            Blocks(_, fields) => found
+                .items()
+                .iter()
+                .map(|block| read(block, fields))
+                .collect(),
         };
         (*name, value)
     }))
@@ -122,5 +173,7 @@ fn api_name(attribute: &str) -> String {
     }
     let mut words = attribute.split('_');
     let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| name + &word[..1].to_ascii_uppercase() + &word[1..])
+    words.fold(first, |name, word| {
+        name + &word[..1].to_ascii_uppercase() + &word[1..]
+    })
 }

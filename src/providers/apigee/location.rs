@@ -11,7 +11,9 @@ pub fn path(resource: &Resource) -> Path<'_> {
     let [parent, name, _] = id_parts(resource);
     match resource.type_name() {
         "apigee_developer" => vec!["developers", id],
-        "apigee_developer_app" | "apigee_developer_app_credential" => vec!["developers", parent, "apps", name],
+        "apigee_developer_app" | "apigee_developer_app_credential" => {
+            vec!["developers", parent, "apps", name]
+        }
         "apigee_environment_kvm" => vec!["environments", parent, "keyvaluemaps", name],
         "apigee_organization_kvm" => vec!["keyvaluemaps", id],
         "apigee_product" => vec!["apiproducts", id],
@@ -28,7 +30,12 @@ pub fn path(resource: &Resource) -> Path<'_> {
         "google_apigee_environment" => vec!["environments", argument("name")],
         "google_apigee_sharedflow" => vec!["sharedflows", argument("name")],
         "google_apigee_sharedflow_deployment" => vec!["sharedflows", argument("sharedflow_id")],
-        "google_apigee_target_server" => vec!["environments", environment(resource), "targetservers", argument("name")],
+        "google_apigee_target_server" => vec![
+            "environments",
+            environment(resource),
+            "targetservers",
+            argument("name"),
+        ],
         _ => Vec::new(),
     }
 }
@@ -43,12 +50,24 @@ pub fn is_googles(resource: &Resource) -> bool {
 
 /// Of a resource of Google's provider, which writes it with or without `organizations/`.
 pub fn organization(resource: &Resource) -> &str {
-    let written = resource.attributes.get("org_id").unwrap_or(&resource.attributes["env_id"]).text();
-    written.strip_prefix("organizations/").unwrap_or(written).split('/').next().unwrap_or_default()
+    let written = resource
+        .attributes
+        .get("org_id")
+        .unwrap_or(&resource.attributes["env_id"])
+        .text();
+    written
+        .strip_prefix("organizations/")
+        .unwrap_or(written)
+        .split('/')
+        .next()
+        .unwrap_or_default()
 }
 
 pub fn environment(resource: &Resource) -> &str {
-    match resource.attributes["env_id"].text().split_once("/environments/") {
+    match resource.attributes["env_id"]
+        .text()
+        .split_once("/environments/")
+    {
         Some((_, name)) => name,
         None if is_googles(resource) => resource.attributes["environment"].text(),
         None => id_parts(resource)[0],

@@ -38,21 +38,38 @@ struct Server {
 
 impl Server {
     fn endpoint(&self, settings: &Settings, host: &str) -> Result<Endpoint, Failure> {
-        let scheme = if settings.flag(&USE_SSL)?.unwrap_or(true) { "https" } else { "http" };
+        let scheme = if settings.flag(&USE_SSL)?.unwrap_or(true) {
+            "https"
+        } else {
+            "http"
+        };
         let port: u16 = settings.number(&self.port)?.unwrap_or(443);
-        let path = settings.text(&self.path)?.unwrap_or(self.default_path).trim_matches('/');
+        let path = settings
+            .text(&self.path)?
+            .unwrap_or(self.default_path)
+            .trim_matches('/');
         // Joined as it is, a URL in this place would name another host than was meant.
         let endpoint = Endpoint::parse(&format!("{scheme}://{}:{port}/{path}", host.trim()));
         endpoint
             .filter(|_| !host.contains(['/', '\\', '@', '?', '#']))
-            .ok_or_else(|| settings.fault(&self.host, "is not a host name; leave out the scheme, port and path"))
+            .ok_or_else(|| {
+                settings.fault(
+                    &self.host,
+                    "is not a host name; leave out the scheme, port and path",
+                )
+            })
     }
 }
 
 pub async fn connect<'a>(visit: &Visit<'a>, organization: &str) -> Result<Client<'a>, Failure> {
     let settings = &visit.settings;
     let endpoint = API.endpoint(settings, settings.text(&API.host)?.unwrap_or(EDGE_HOST))?;
-    let connect = || visit.connect(Connection::new(endpoint, DIALECT), Some(organization.into()));
+    let connect = || {
+        visit.connect(
+            Connection::new(endpoint, DIALECT),
+            Some(organization.into()),
+        )
+    };
     if let Some(host) = settings.text(&OAUTH.host)? {
         let login = oauth_login(settings, host)?;
         let mut client = connect();
@@ -62,7 +79,9 @@ pub async fn connect<'a>(visit: &Visit<'a>, organization: &str) -> Result<Client
     let credential = match settings.secret(&TOKEN)? {
         Some(token) => Credential::bearer(&token)?,
         None => {
-            let user = settings.text(&USER)?.ok_or_else(|| settings.missing(&[TOKEN, USER]))?;
+            let user = settings
+                .text(&USER)?
+                .ok_or_else(|| settings.missing(&[TOKEN, USER]))?;
             Credential::basic(user, &settings.required_secret(&PASSWORD)?)?
         }
     };

@@ -12,14 +12,23 @@ use crate::model::{Live, Resource, Value};
 const MOST_PAGES: usize = 500;
 
 pub async fn observe(api: &Organization<'_>, resources: &[&Resource]) -> Vec<Live> {
-    join_all(resources.iter().map(async |map| view(api, map).await.map_or_else(|live| live, Live::Found))).await
+    join_all(
+        resources
+            .iter()
+            .map(async |map| view(api, map).await.map_or_else(|live| live, Live::Found)),
+    )
+    .await
 }
 
 async fn view(api: &Organization<'_>, resource: &Resource) -> Result<Value, Live> {
     let path = location::path(resource);
     let map = api.fetch(&path, "name").await?;
     let encrypted = map["encrypted"].is_true();
-    let attribute = if encrypted { "sensitive_entry" } else { "entry" };
+    let attribute = if encrypted {
+        "sensitive_entry"
+    } else {
+        "entry"
+    };
     let entries = match map.get("entry").map(Value::items) {
         None => paged_entries(api, &path).await?,
         Some(first) if first.len() == PAGE_SIZE => {
@@ -27,7 +36,10 @@ async fn view(api: &Organization<'_>, resource: &Resource) -> Result<Value, Live
         }
         Some(all) => all.to_vec(),
     };
-    Ok(Value::object([("encrypted", encrypted.into()), (attribute, by_name(&entries))]))
+    Ok(Value::object([
+        ("encrypted", encrypted.into()),
+        (attribute, by_name(&entries)),
+    ]))
 }
 
 /// Absence from these counts, so a list that does not end is a failure.
@@ -38,7 +50,8 @@ async fn paged_entries(api: &Organization<'_>, map: &Path<'_>) -> Result<Vec<Val
         let page = api.read(&request).await?;
         let (listed, token) = (&page["keyValueEntries"], &page["nextPageToken"]);
         // X leaves an empty list out.
-        let is_bare = matches!(page, Value::Map(_)) && page.entries().all(|(name, _)| name == "nextPageToken");
+        let is_bare = matches!(page, Value::Map(_))
+            && page.entries().all(|(name, _)| name == "nextPageToken");
         if !matches!(listed, Value::List(_)) && !is_bare {
             return Err(Failure::lacking("keyValueEntries"));
         }
@@ -49,9 +62,14 @@ async fn paged_entries(api: &Organization<'_>, map: &Path<'_>) -> Result<Vec<Val
         if *token == previous {
             break;
         }
-        (request, previous) = (first.clone().query("pageToken", token.text()), token.clone());
+        (request, previous) = (
+            first.clone().query("pageToken", token.text()),
+            token.clone(),
+        );
     }
-    Err(Failure::new("the API's list of a map's entries does not come to its end"))
+    Err(Failure::new(
+        "the API's list of a map's entries does not come to its end",
+    ))
 }
 
 /// Edge cuts a long map short without a word, so each stored key that it left out is asked for.
@@ -62,8 +80,17 @@ async fn with_stored(
     stored: &Value,
 ) -> Result<Vec<Value>, Live> {
     let seen = by_name(first);
-    let unseen = stored.entries().map(|(key, _)| key).filter(|key| seen.get(key).is_none());
-    let fetched = join_all(unseen.map(async |key| api.fetch(&[map, &["entries", key][..]].concat(), "name").await));
-    let present = fetched.await.into_iter().filter(|entry| *entry != Err(Live::Missing));
+    let unseen = stored
+        .entries()
+        .map(|(key, _)| key)
+        .filter(|key| seen.get(key).is_none());
+    let fetched = join_all(unseen.map(async |key| {
+        api.fetch(&[map, &["entries", key][..]].concat(), "name")
+            .await
+    }));
+    let present = fetched
+        .await
+        .into_iter()
+        .filter(|entry| *entry != Err(Live::Missing));
     first.iter().cloned().map(Ok).chain(present).collect()
 }

@@ -38,7 +38,11 @@ pub const GOOGLE_PROVIDER: Provider = Provider {
     observe: |visit| observe_for_google(visit).boxed_local(),
 };
 
-const DIALECT: Dialect = Dialect { accept: "application/json", complaint, rate_limit_reset: |_| None };
+const DIALECT: Dialect = Dialect {
+    accept: "application/json",
+    complaint,
+    rate_limit_reset: |_| None,
+};
 
 /// Edge, X and the OAuth servers each have a shape of their own.
 fn complaint(answer: &Answer) -> Option<Complaint> {
@@ -48,9 +52,12 @@ fn complaint(answer: &Answer) -> Option<Complaint> {
         [&body["error"]["status"], &body["error"]["message"]],
         [&body["error"], &body["error_description"]],
     ];
-    shapes
-        .iter()
-        .find_map(|[code, message]| Some(Complaint { code: code.as_str()?.into(), message: message.as_str()?.into() }))
+    shapes.iter().find_map(|[code, message]| {
+        Some(Complaint {
+            code: code.as_str()?.into(),
+            message: message.as_str()?.into(),
+        })
+    })
 }
 
 async fn observe(visit: &Visit<'_>) -> Observations {
@@ -61,7 +68,11 @@ async fn observe(visit: &Visit<'_>) -> Observations {
 
 /// Google's provider has no organization of its own: each resource names one.
 async fn observe_for_google(visit: &Visit<'_>) -> Observations {
-    let organizations: BTreeSet<_> = visit.resources.iter().map(|resource| location::organization(resource)).collect();
+    let organizations: BTreeSet<_> = visit
+        .resources
+        .iter()
+        .map(|resource| location::organization(resource))
+        .collect();
     let identity = Vec::from_iter(organizations).join(", ");
     let client = google_login::connect(visit, identity).await?;
     Ok(observe_all(visit, &client, location::organization).await)
@@ -76,28 +87,58 @@ async fn observe_all<'a>(
         let organization = &Organization { client, name };
         let lives = match family {
             "apis" => return bundles::observe(organization, &listing::PROXIES, batch).await,
-            "sharedflows" => return bundles::observe(organization, &listing::SHARED_FLOWS, batch).await,
+            "sharedflows" => {
+                return bundles::observe(organization, &listing::SHARED_FLOWS, batch).await;
+            }
             "apps" => apps::observe(organization, batch).await,
             "keyvaluemaps" => maps::observe(organization, batch).await,
-            "apigee_developer" => listing::DEVELOPERS.find(organization, batch, views::developer).await,
-            "apigee_product" => listing::PRODUCTS.find(organization, batch, views::product).await,
+            "apigee_developer" => {
+                listing::DEVELOPERS
+                    .find(organization, batch, views::developer)
+                    .await
+            }
+            "apigee_product" => {
+                listing::PRODUCTS
+                    .find(organization, batch, views::product)
+                    .await
+            }
             "apigee_reference" => organization.find(batch, views::reference).await,
             "apigee_target_server" => organization.find(batch, views::target_server).await,
-            "google_apigee_api_product" => listing::PRODUCTS.find(organization, batch, google_views::product).await,
-            "google_apigee_envgroup" => listing::GROUPS.find(organization, batch, google_views::group).await,
-            "google_apigee_environment" => organization.find(batch, google_views::environment).await,
-            "google_apigee_target_server" => organization.find(batch, google_views::target_server).await,
+            "google_apigee_api_product" => {
+                listing::PRODUCTS
+                    .find(organization, batch, google_views::product)
+                    .await
+            }
+            "google_apigee_envgroup" => {
+                listing::GROUPS
+                    .find(organization, batch, google_views::group)
+                    .await
+            }
+            "google_apigee_environment" => {
+                organization.find(batch, google_views::environment).await
+            }
+            "google_apigee_target_server" => {
+                organization.find(batch, google_views::target_server).await
+            }
             _ => vec![Live::Unsupported; batch.len()],
         };
         lives.into_iter().map(Observation::from).collect()
     };
-    visit.in_batches(|resource| (organization_of(resource), family(resource.type_name())), observe_batch).await
+    visit
+        .in_batches(
+            |resource| (organization_of(resource), family(resource.type_name())),
+            observe_batch,
+        )
+        .await
 }
 
 /// Types that are read from the same answers are observed together.
 fn family(type_name: &str) -> &str {
     match type_name {
-        "apigee_proxy" | "apigee_proxy_deployment" | "google_apigee_api" | "google_apigee_api_deployment" => "apis",
+        "apigee_proxy"
+        | "apigee_proxy_deployment"
+        | "google_apigee_api"
+        | "google_apigee_api_deployment" => "apis",
         "apigee_shared_flow" | "apigee_shared_flow_deployment" => "sharedflows",
         "google_apigee_sharedflow" | "google_apigee_sharedflow_deployment" => "sharedflows",
         "apigee_developer_app" | "apigee_developer_app_credential" => "apps",

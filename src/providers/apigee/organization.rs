@@ -19,7 +19,8 @@ pub struct Organization<'a> {
 
 impl Organization<'_> {
     pub fn at(&self, path: &[&str]) -> Request {
-        self.client.at(["organizations", self.name].iter().chain(path))
+        self.client
+            .at(["organizations", self.name].iter().chain(path))
     }
 
     pub async fn read(&self, request: &Request) -> Result<Value, Failure> {
@@ -28,31 +29,56 @@ impl Organization<'_> {
 
     /// The object at `path`, which its `field` identifies.
     pub async fn fetch(&self, path: &Path<'_>, field: &str) -> Result<Value, Live> {
-        let object = self.read(&self.at(path)).await.map_err(absent_or_unreadable)?;
+        let object = self
+            .read(&self.at(path))
+            .await
+            .map_err(absent_or_unreadable)?;
         Ok(identified(&object, field, location::name(path))?)
     }
 
     /// Fetches what `objects` lacks, since a listing proves no absence.
-    pub async fn complete<'p>(&self, mut objects: Objects<'p>, paths: BTreeSet<Path<'p>>, field: &str) -> Objects<'p> {
+    pub async fn complete<'p>(
+        &self,
+        mut objects: Objects<'p>,
+        paths: BTreeSet<Path<'p>>,
+        field: &str,
+    ) -> Objects<'p> {
         let unseen = paths.into_iter().filter(|path| !objects.contains_key(path));
-        let fetched = join_all(unseen.map(async |path| (path.clone(), self.fetch(&path, field).await))).await;
+        let fetched =
+            join_all(unseen.map(async |path| (path.clone(), self.fetch(&path, field).await))).await;
         objects.extend(fetched);
         objects
     }
 
     /// For objects of which the API lists only the names.
     pub async fn find(&self, resources: &[&Resource], view: fn(&Value) -> Value) -> Vec<Live> {
-        lives(&self.complete(Objects::new(), paths(resources), "name").await, resources, view)
+        lives(
+            &self
+                .complete(Objects::new(), paths(resources), "name")
+                .await,
+            resources,
+            view,
+        )
     }
 }
 
 pub fn paths<'a>(resources: &[&'a Resource]) -> BTreeSet<Path<'a>> {
-    resources.iter().map(|resource| location::path(resource)).collect()
+    resources
+        .iter()
+        .map(|resource| location::path(resource))
+        .collect()
 }
 
-pub fn lives<'a>(objects: &Objects<'a>, resources: &[&'a Resource], view: fn(&Value) -> Value) -> Vec<Live> {
+pub fn lives<'a>(
+    objects: &Objects<'a>,
+    resources: &[&'a Resource],
+    view: fn(&Value) -> Value,
+) -> Vec<Live> {
     let object = |resource| objects[&location::path(resource)].as_ref();
-    resources.iter().map(|resource| object(resource).map_or_else(Live::clone, |api| Live::Found(view(api)))).collect()
+    resources
+        .iter()
+        .map(|resource| object(resource).map_or_else(Live::clone, |api| Live::Found(view(api))))
+        .collect()
 }
 
 /// X has one code for absence, and Edge a dotted one for each kind of object.
@@ -60,7 +86,11 @@ pub fn absent_or_unreadable(failure: Failure) -> Live {
     let code = failure.code().unwrap_or_default();
     match code.rsplit_once('.') {
         // Edge says with a 400 that something is not deployed.
-        Some((_, "ApplicationNotDeployed" | "RevisionNotDeployed")) if failure.status() == Some(400) => Live::Missing,
+        Some((_, "ApplicationNotDeployed" | "RevisionNotDeployed"))
+            if failure.status() == Some(400) =>
+        {
+            Live::Missing
+        }
         // That is a mistake in the settings, and says nothing of the object.
         Some((_, "OrganizationDoesNotExist")) => failure.into(),
         None if code != "NOT_FOUND" => failure.into(),

@@ -5,7 +5,9 @@ use crate::model::{Number, Value};
 use crate::providers::view::{View, each_of};
 
 pub fn app(api: &Value) -> Value {
-    with_attributes(api).set("callback_url", api["callbackUrl"].text()).finish()
+    with_attributes(api)
+        .set("callback_url", api["callbackUrl"].text())
+        .finish()
 }
 
 pub fn credential(api: &Value) -> Value {
@@ -28,7 +30,10 @@ pub fn developer(api: &Value) -> Value {
 pub fn product(api: &Value) -> Value {
     let group = &api["operationGroup"];
     let operations = group["operationConfigs"].items().iter().flat_map(|config| {
-        config["operations"].items().iter().map(move |operation| product_operation(config, operation))
+        config["operations"]
+            .items()
+            .iter()
+            .map(move |operation| product_operation(config, operation))
     });
     with_attributes(api)
         .set("display_name", api["displayName"].text())
@@ -41,9 +46,14 @@ pub fn product(api: &Value) -> Value {
         .set("environments", list(&api["environments"]))
         .set("proxies", list(&api["proxies"]))
         .set("scopes", list(&api["scopes"]))
-        .set_some("operation_config_type", group["operationConfigType"].as_str())
+        .set_some(
+            "operation_config_type",
+            group["operationConfigType"].as_str(),
+        )
         // Edge has no operations, and drops those that it is sent.
-        .when(Product::of(api) == Some(Product::X), |view| view.set("operation", Value::from_iter(operations)))
+        .when(Product::of(api) == Some(Product::X), |view| {
+            view.set("operation", Value::from_iter(operations))
+        })
         .finish()
 }
 
@@ -59,31 +69,49 @@ fn product_operation(config: &Value, operation: &Value) -> Value {
 }
 
 pub fn reference(api: &Value) -> Value {
-    View::of(api).copy(&["refers"]).rename("resource_type", "resourceType").finish()
+    View::of(api)
+        .copy(&["refers"])
+        .rename("resource_type", "resourceType")
+        .finish()
 }
 
 pub fn target_server(api: &Value) -> Value {
     let ssl = &api["sSLInfo"];
     let common_name = ssl["commonName"].get("value").map(|value| {
-        View::of(ssl).set("value", value.text()).set("wildcard_match", ssl["commonName"]["wildcardMatch"].is_true())
+        View::of(ssl).set("value", value.text()).set(
+            "wildcard_match",
+            ssl["commonName"]["wildcardMatch"].is_true(),
+        )
     });
     View::of(api)
         .copy(&["host", "port"])
         .set("is_enabled", api["isEnabled"].is_true())
         .set("ssl_enabled", ssl["enabled"].is_true())
-        .set("ssl_client_auth_enabled", ssl["clientAuthEnabled"].is_true())
-        .set("ssl_ignore_validation_errors", ssl["ignoreValidationErrors"].is_true())
+        .set(
+            "ssl_client_auth_enabled",
+            ssl["clientAuthEnabled"].is_true(),
+        )
+        .set(
+            "ssl_ignore_validation_errors",
+            ssl["ignoreValidationErrors"].is_true(),
+        )
         .set("ssl_keystore", ssl["keyStore"].text())
         .set("ssl_keyalias", ssl["keyAlias"].text())
         .set("ssl_truststore", ssl["trustStore"].text())
         .set_some("ssl_common_name", common_name.map(View::block))
-        .when(!ssl.is_null(), |view| view.set("protocols", list(&ssl["protocols"])))
+        .when(!ssl.is_null(), |view| {
+            view.set("protocols", list(&ssl["protocols"]))
+        })
         .finish()
 }
 
 /// A map made from `[{name, value}]`.
 pub fn by_name(pairs: &[Value]) -> Value {
-    Value::object(pairs.iter().map(|pair| (pair["name"].text(), pair["value"].text().into())))
+    Value::object(
+        pairs
+            .iter()
+            .map(|pair| (pair["name"].text(), pair["value"].text().into())),
+    )
 }
 
 pub fn list(field: &Value) -> Value {

@@ -41,7 +41,12 @@ fn with_certificates(
 ) -> Observation {
     let name_of = |uuid: &str| certificates.as_ref().ok()?.get(uuid)?["name"].as_str();
     let uuids: BTreeSet<_> = used_by(&view).collect();
-    let alias = |&uuid: &&str| Some(Alias { id: uuid.into(), name: name_of(uuid)?.into() });
+    let alias = |&uuid: &&str| {
+        Some(Alias {
+            id: uuid.into(),
+            name: name_of(uuid)?.into(),
+        })
+    };
     let aliases: Vec<_> = uuids.iter().filter_map(alias).collect();
     let live = match &certificates {
         _ if !goes_by_name(stored) => Live::Found(view),
@@ -54,7 +59,13 @@ fn with_certificates(
         }
         Err(failure) => failure.clone().into(),
     };
-    Observation { live, related: Related { aliases, ..Related::default() } }
+    Observation {
+        live,
+        related: Related {
+            aliases,
+            ..Related::default()
+        },
+    }
 }
 
 /// A certificate whose name is not known is left out of the audit.
@@ -62,40 +73,82 @@ fn by_name<'a>(view: &Value, name_of: impl Fn(&str) -> Option<&'a str>) -> Value
     let rename = |holder: &Value| match holder["certificate_id"].text() {
         "" => holder.clone(),
         uuid => {
-            let others = holder.entries().filter(|(key, _)| !CERTIFICATE_KEYS.contains(key));
-            let names = name_of(uuid).into_iter().flat_map(|name| CERTIFICATE_KEYS.map(|key| (key, name.into())));
+            let others = holder
+                .entries()
+                .filter(|(key, _)| !CERTIFICATE_KEYS.contains(key));
+            let names = name_of(uuid)
+                .into_iter()
+                .flat_map(|name| CERTIFICATE_KEYS.map(|key| (key, name.into())));
             Value::object(others.map(|(key, value)| (key, value.clone())).chain(names))
         }
     };
-    view.with(HOLDERS.into_iter().filter_map(|key| Some((key, each_of(view.get(key)?, rename)))))
+    view.with(
+        HOLDERS
+            .into_iter()
+            .filter_map(|key| Some((key, each_of(view.get(key)?, rename)))),
+    )
 }
 
 /// With certificates still as UUIDs.
 fn view(api: &Value, stored: &Resource) -> Value {
     let state = &stored.attributes;
-    let sticky = |api| View::of(api).copy(&["type"]).copy_or_empty(&["cookie_name", "cookie_ttl_seconds"]).block();
+    let sticky = |api| {
+        View::of(api)
+            .copy(&["type"])
+            .copy_or_empty(&["cookie_name", "cookie_ttl_seconds"])
+            .block()
+    };
     let firewall = View::of(&api["firewall"]).copy_or_empty(&["allow", "deny"]);
     let by_tag = !api["tag"].is_empty() || !state["droplet_tag"].is_empty();
     let units = api["size_unit"].as_u64().filter(|units| *units > 0);
     let view = View::of(api)
-        .copy(&["name", "algorithm", "vpc_uuid", "subnet_uuid", "project_id", "http_idle_timeout_seconds"])
-        .copy(&["redirect_http_to_https", "enable_proxy_protocol", "enable_backend_keepalive"])
+        .copy(&[
+            "name",
+            "algorithm",
+            "vpc_uuid",
+            "subnet_uuid",
+            "project_id",
+            "http_idle_timeout_seconds",
+        ])
+        .copy(&[
+            "redirect_http_to_https",
+            "enable_proxy_protocol",
+            "enable_backend_keepalive",
+        ])
         .copy(&["disable_lets_encrypt_dns_records"])
         .copy_or_empty(&["target_load_balancer_ids"])
-        .copy_if_stored(state, &["type", "network", "network_stack", "tls_cipher_policy"])
+        .copy_if_stored(
+            state,
+            &["type", "network", "network_stack", "tls_cipher_policy"],
+        )
         .rename("region", "region.slug")
         .set("droplet_tag", api["tag"].text())
         .when(!by_tag, |view| view.copy_or_empty(&["droplet_ids"]))
-        .list("forwarding_rule", "forwarding_rules", |rule| forwarding_rule(rule, stored))
+        .list("forwarding_rule", "forwarding_rules", |rule| {
+            forwarding_rule(rule, stored)
+        })
         .set("domains", each_of(&api["domains"], domain))
-        .set_some("healthcheck", present(&api["health_check"]).map(health_check))
-        .set_some("sticky_sessions", present(&api["sticky_sessions"]).map(sticky))
-        .set_some("glb_settings", present(&api["glb_settings"]).map(|api| global_settings(api, &state["glb_settings"])))
+        .set_some(
+            "healthcheck",
+            present(&api["health_check"]).map(health_check),
+        )
+        .set_some(
+            "sticky_sessions",
+            present(&api["sticky_sessions"]).map(sticky),
+        )
+        .set_some(
+            "glb_settings",
+            present(&api["glb_settings"]).map(|api| global_settings(api, &state["glb_settings"])),
+        )
         .set("firewall", firewall.optional_block(&state["firewall"]));
     match units {
         None => view.copy_if_stored(state, &["size"]),
-        Some(units) if state["size_unit"].as_u64().is_some_and(|stored| stored > 0) => view.set("size_unit", units),
-        Some(units) => view.when(!state["size"].is_empty(), |view| view.set("size", size_name(units))),
+        Some(units) if state["size_unit"].as_u64().is_some_and(|stored| stored > 0) => {
+            view.set("size_unit", units)
+        }
+        Some(units) => view.when(!state["size"].is_empty(), |view| {
+            view.set("size", size_name(units))
+        }),
     }
     .finish()
 }
@@ -116,10 +169,17 @@ fn size_name(units: u64) -> String {
 
 fn forwarding_rule(api: &Value, stored: &Resource) -> Value {
     View::of(api)
-        .copy(&["entry_protocol", "entry_port", "target_protocol", "target_port"])
+        .copy(&[
+            "entry_protocol",
+            "entry_port",
+            "target_protocol",
+            "target_port",
+        ])
         .set("tls_passthrough", api["tls_passthrough"].is_true())
         .set("certificate_id", api["certificate_id"].text())
-        .when(goes_by_name(stored), |view| view.set("certificate_name", ""))
+        .when(goes_by_name(stored), |view| {
+            view.set("certificate_name", "")
+        })
         .finish()
 }
 
@@ -129,13 +189,21 @@ fn domain(api: &Value) -> Value {
     View::of(api)
         .copy(&["name"])
         .set("is_managed", managed)
-        .when(!managed, |view| view.set("certificate_id", api["certificate_id"].text()).set("certificate_name", ""))
+        .when(!managed, |view| {
+            view.set("certificate_id", api["certificate_id"].text())
+                .set("certificate_name", "")
+        })
         .finish()
 }
 
 fn health_check(api: &Value) -> Value {
     View::of(api)
-        .copy(&["protocol", "port", "check_interval_seconds", "response_timeout_seconds"])
+        .copy(&[
+            "protocol",
+            "port",
+            "check_interval_seconds",
+            "response_timeout_seconds",
+        ])
         .copy(&["healthy_threshold", "unhealthy_threshold"])
         .copy_or_empty(&["path"])
         .block()
@@ -146,8 +214,13 @@ fn global_settings(api: &Value, stored: &Value) -> Value {
     View::of(api)
         .copy(&["target_port"])
         .copy_or_empty(&["region_priorities"])
-        .set_some("target_protocol", api["target_protocol"].as_str().map(str::to_lowercase))
-        .when(!api["region_priorities"].is_empty(), |view| view.copy(&["failover_threshold"]))
+        .set_some(
+            "target_protocol",
+            api["target_protocol"].as_str().map(str::to_lowercase),
+        )
+        .when(!api["region_priorities"].is_empty(), |view| {
+            view.copy(&["failover_threshold"])
+        })
         .set("cdn", cdn.optional_block(&only(stored)["cdn"]))
         .block()
 }

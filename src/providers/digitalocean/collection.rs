@@ -15,8 +15,12 @@ const MOST_PAGES: usize = 250;
 
 pub const BALANCERS: Collection = Collection::new(&["load_balancers"], "load_balancers", "id");
 pub const CERTIFICATES: Collection = Collection::new(&["certificates"], "certificates", "id");
-pub const CLUSTERS: Collection = Collection::new(&["kubernetes", "clusters"], "kubernetes_clusters", "id");
-pub const DATABASES: Collection = Collection { paged: false, ..Collection::new(&["databases"], "databases", "id") };
+pub const CLUSTERS: Collection =
+    Collection::new(&["kubernetes", "clusters"], "kubernetes_clusters", "id");
+pub const DATABASES: Collection = Collection {
+    paged: false,
+    ..Collection::new(&["databases"], "databases", "id")
+};
 pub const DOMAINS: Collection = Collection::new(&["domains"], "domains", "name");
 pub const DROPLETS: Collection = Collection::new(&["droplets"], "droplets", "id");
 pub const FIREWALLS: Collection = Collection::new(&["firewalls"], "firewalls", "id");
@@ -62,19 +66,29 @@ struct Search<'a> {
 impl Search<'_> {
     fn settle(&mut self, id: &str, object: Result<&Value, &Live>) {
         for position in self.unseen.remove(id).unwrap_or_default() {
-            self.lives[position] =
-                object.map_or_else(Live::clone, |object| Live::Found((self.view)(object, self.resources[position])));
+            self.lives[position] = object.map_or_else(Live::clone, |object| {
+                Live::Found((self.view)(object, self.resources[position]))
+            });
         }
     }
 }
 
 impl<'a> Collection<'a> {
     pub const fn new(path: &'a [&'a str], key: &'static str, id: &'static str) -> Self {
-        Self { path, key, id, paged: true, nested: false }
+        Self {
+            path,
+            key,
+            id,
+            paged: true,
+            nested: false,
+        }
     }
 
     pub fn records(path: &'a [&'a str]) -> Self {
-        Self { nested: true, ..Self::new(path, "domain_records", "id") }
+        Self {
+            nested: true,
+            ..Self::new(path, "domain_records", "id")
+        }
     }
 
     pub fn request(&self, client: &Client) -> Request {
@@ -82,22 +96,45 @@ impl<'a> Collection<'a> {
     }
 
     /// What is live of each resource, in order.
-    pub async fn find(&self, client: &Client<'_>, resources: &[&Resource], view: ToView) -> Vec<Live> {
-        let mut search =
-            Search { resources, view, lives: vec![Live::Offline; resources.len()], unseen: HashMap::new() };
+    pub async fn find(
+        &self,
+        client: &Client<'_>,
+        resources: &[&Resource],
+        view: ToView,
+    ) -> Vec<Live> {
+        let mut search = Search {
+            resources,
+            view,
+            lives: vec![Live::Offline; resources.len()],
+            unseen: HashMap::new(),
+        };
         for (position, resource) in resources.iter().enumerate() {
-            search.unseen.entry(resource.id()).or_default().push(position);
+            search
+                .unseen
+                .entry(resource.id())
+                .or_default()
+                .push(position);
         }
-        let listed = if search.unseen.len() > FEW { self.scan(client, &mut search).await } else { Ok(()) };
+        let listed = if search.unseen.len() > FEW {
+            self.scan(client, &mut search).await
+        } else {
+            Ok(())
+        };
         let unseen: Vec<_> = search.unseen.keys().copied().collect();
         if let Err(failure) = listed {
-            let live = if self.nested { gone_or_unreadable(failure) } else { failure.into() };
+            let live = if self.nested {
+                gone_or_unreadable(failure)
+            } else {
+                failure.into()
+            };
             unseen.iter().for_each(|id| search.settle(id, Err(&live)));
             return search.lives;
         }
         // A listing proves no absence: it omits GPU droplets, and whatever moved between pages meanwhile.
-        let mut fetches: FuturesUnordered<_> =
-            unseen.into_iter().map(|id| async move { (id, self.fetch(client, id).await) }).collect();
+        let mut fetches: FuturesUnordered<_> = unseen
+            .into_iter()
+            .map(|id| async move { (id, self.fetch(client, id).await) })
+            .collect();
         while let Some((id, object)) = fetches.next().await {
             search.settle(id, object.map_err(gone_or_unreadable).as_ref());
         }
@@ -106,7 +143,11 @@ impl<'a> Collection<'a> {
 
     /// Lists the pages that the wanted objects must fill, and the others only if that is cheaper than asking by ID.
     async fn scan(&self, client: &Client<'_>, search: &mut Search<'_>) -> Result<(), Failure> {
-        let certain = if self.paged { search.unseen.len().div_ceil(PER_PAGE) } else { 1 };
+        let certain = if self.paged {
+            search.unseen.len().div_ceil(PER_PAGE)
+        } else {
+            1
+        };
         let last = self.scan_pages(client, search, 1..=certain).await?;
         if last.saturating_sub(certain) < search.unseen.len() {
             self.scan_pages(client, search, certain + 1..=last).await?;
@@ -122,12 +163,17 @@ impl<'a> Collection<'a> {
         numbers: RangeInclusive<usize>,
     ) -> Result<usize, Failure> {
         let request = &self.request(client);
-        let mut pages: FuturesUnordered<_> = numbers.map(|number| self.page(client, request, number)).collect();
+        let mut pages: FuturesUnordered<_> = numbers
+            .map(|number| self.page(client, request, number))
+            .collect();
         let (mut total, mut page_size, mut outcome) = (0, 1, Ok(()));
         while let Some(page) = pages.next().await {
             match page {
                 Ok(page) => {
-                    page.objects.items().iter().for_each(|object| search.settle(object[self.id].text(), Ok(object)));
+                    page.objects
+                        .items()
+                        .iter()
+                        .for_each(|object| search.settle(object[self.id].text(), Ok(object)));
                     total = total.max(page.total.unwrap_or_default());
                     page_size = page_size.max(page.objects.items().len());
                 }
@@ -138,44 +184,86 @@ impl<'a> Collection<'a> {
     }
 
     /// Every object that `request` lists, by ID. Since absence from it counts, a doubtful listing is a failure.
-    pub async fn all(&self, client: &Client<'_>, request: &Request) -> Result<BTreeMap<String, Value>, Failure> {
+    pub async fn all(
+        &self,
+        client: &Client<'_>,
+        request: &Request,
+    ) -> Result<BTreeMap<String, Value>, Failure> {
         let (mut objects, mut first_total) = (BTreeMap::new(), None);
         for number in 1..=MOST_PAGES {
             let (page, before) = (self.page(client, request, number).await?, objects.len());
             if *first_total.get_or_insert(page.total) != page.total {
-                return Err(Failure::new(format!("the list of {} changed while it was read; try again", self.key)));
+                return Err(Failure::new(format!(
+                    "the list of {} changed while it was read; try again",
+                    self.key
+                )));
             }
-            objects.extend(page.objects.items().iter().map(|object| (object[self.id].text().into(), object.clone())));
-            if page.total.map_or(!page.has_next, |total| objects.len() >= total) {
+            objects.extend(
+                page.objects
+                    .items()
+                    .iter()
+                    .map(|object| (object[self.id].text().into(), object.clone())),
+            );
+            if page
+                .total
+                .map_or(!page.has_next, |total| objects.len() >= total)
+            {
                 return Ok(objects);
             }
             if objects.len() == before {
                 break;
             }
         }
-        Err(Failure::new(format!("the API's list of {} does not come to its end", self.key)))
+        Err(Failure::new(format!(
+            "the API's list of {} does not come to its end",
+            self.key
+        )))
     }
 
     pub async fn fetch(&self, client: &Client<'_>, id: &str) -> Result<Value, Failure> {
         let key = self.key.trim_end_matches('s');
-        let answer = client.get(&self.request(client).segment(id)).await?.json()?;
-        identified(answer.get(key).ok_or_else(|| Failure::lacking(key))?, self.id, id)
+        let answer = client
+            .get(&self.request(client).segment(id))
+            .await?
+            .json()?;
+        identified(
+            answer.get(key).ok_or_else(|| Failure::lacking(key))?,
+            self.id,
+            id,
+        )
     }
 
     /// Pages are counted here, and the API's links never followed.
-    async fn page(&self, client: &Client<'_>, request: &Request, number: usize) -> Result<Page, Failure> {
+    async fn page(
+        &self,
+        client: &Client<'_>,
+        request: &Request,
+        number: usize,
+    ) -> Result<Page, Failure> {
         let request = request.clone();
-        let request = if self.paged { request.query("page", number).query("per_page", PER_PAGE) } else { request };
+        let request = if self.paged {
+            request.query("page", number).query("per_page", PER_PAGE)
+        } else {
+            request
+        };
         let answer = client.get(&request).await?.json()?;
         let Some(objects @ (Value::List(_) | Value::Null)) = answer.get(self.key) else {
             return Err(Failure::lacking(self.key));
         };
-        if objects.items().iter().any(|object| object[self.id].text().is_empty()) {
+        if objects
+            .items()
+            .iter()
+            .any(|object| object[self.id].text().is_empty())
+        {
             return Err(Failure::lacking(self.id));
         }
         Ok(Page {
             objects: objects.clone(),
-            total: answer["meta"]["total"].text().parse().ok().filter(|_| self.paged),
+            total: answer["meta"]["total"]
+                .text()
+                .parse()
+                .ok()
+                .filter(|_| self.paged),
             has_next: !answer["links"]["pages"]["next"].is_empty(),
         })
     }
@@ -188,7 +276,9 @@ pub async fn complete(
     add: impl AsyncFn(Value, &Resource) -> Result<Value, Failure>,
 ) -> Vec<Live> {
     let one = async |(live, resource): (Live, &&Resource)| match live {
-        Live::Found(view) => add(view, resource).await.map_or_else(Live::from, Live::Found),
+        Live::Found(view) => add(view, resource)
+            .await
+            .map_or_else(Live::from, Live::Found),
         other => other,
     };
     join_all(lives.into_iter().zip(resources).map(one)).await

@@ -27,17 +27,26 @@ pub const PROVIDER: Provider = Provider {
     observe: |visit| observe(visit).boxed_local(),
 };
 
-const TOKEN: Setting = Setting::new("token", &["DIGITALOCEAN_TOKEN", "DIGITALOCEAN_ACCESS_TOKEN"]);
+const TOKEN: Setting = Setting::new(
+    "token",
+    &["DIGITALOCEAN_TOKEN", "DIGITALOCEAN_ACCESS_TOKEN"],
+);
 const SPACES_SECRET_KEY: Setting = Setting::new("spaces_secret_key", &["SPACES_SECRET_ACCESS_KEY"]);
 const ENDPOINT: Setting = Setting::new("api_endpoint", &["DIGITALOCEAN_API_URL"]);
 const PACE: Setting = Setting::new("requests_per_second", &["DIGITALOCEAN_REQUESTS_PER_SECOND"]);
 
-const DIALECT: Dialect =
-    Dialect { accept: "application/json", complaint, rate_limit_reset: |answer| answer.wait_until("ratelimit-reset") };
+const DIALECT: Dialect = Dialect {
+    accept: "application/json",
+    complaint,
+    rate_limit_reset: |answer| answer.wait_until("ratelimit-reset"),
+};
 
 fn complaint(answer: &Answer) -> Option<Complaint> {
     let error = answer.json().ok()?;
-    Some(Complaint { code: error["id"].as_str()?.into(), message: error["message"].as_str()?.into() })
+    Some(Complaint {
+        code: error["id"].as_str()?.into(),
+        message: error["message"].as_str()?.into(),
+    })
 }
 
 async fn observe(visit: &Visit<'_>) -> Observations {
@@ -50,13 +59,41 @@ async fn observe(visit: &Visit<'_>) -> Observations {
             "database_cluster" => database::observe(client, batch).await,
             "project" => project::observe(visit, client, batch).await,
             "domain" => collection::DOMAINS.find(client, batch, views::named).await,
-            "droplet" => collection::DROPLETS.find(client, batch, views::droplet).await,
-            "firewall" => collection::FIREWALLS.find(client, batch, views::firewall).await,
-            "floating_ip" => collection::FLOATING_IPS.find(client, batch, views::reserved_ip).await,
-            "kubernetes_cluster" => collection::CLUSTERS.find(client, batch, kubernetes::view).await,
-            "record" => Collection::records(&["domains", zone, "records"]).find(client, batch, views::record).await,
-            "reserved_ip" => collection::RESERVED_IPS.find(client, batch, views::reserved_ip).await,
-            "ssh_key" => collection::SSH_KEYS.find(client, batch, views::ssh_key).await,
+            "droplet" => {
+                collection::DROPLETS
+                    .find(client, batch, views::droplet)
+                    .await
+            }
+            "firewall" => {
+                collection::FIREWALLS
+                    .find(client, batch, views::firewall)
+                    .await
+            }
+            "floating_ip" => {
+                collection::FLOATING_IPS
+                    .find(client, batch, views::reserved_ip)
+                    .await
+            }
+            "kubernetes_cluster" => {
+                collection::CLUSTERS
+                    .find(client, batch, kubernetes::view)
+                    .await
+            }
+            "record" => {
+                Collection::records(&["domains", zone, "records"])
+                    .find(client, batch, views::record)
+                    .await
+            }
+            "reserved_ip" => {
+                collection::RESERVED_IPS
+                    .find(client, batch, views::reserved_ip)
+                    .await
+            }
+            "ssh_key" => {
+                collection::SSH_KEYS
+                    .find(client, batch, views::ssh_key)
+                    .await
+            }
             "tag" => collection::TAGS.find(client, batch, views::named).await,
             "volume" => collection::VOLUMES.find(client, batch, views::volume).await,
             "vpc" => collection::VPCS.find(client, batch, views::vpc).await,
@@ -64,7 +101,12 @@ async fn observe(visit: &Visit<'_>) -> Observations {
         };
         lives.into_iter().map(Observation::from).collect()
     };
-    Ok(visit.in_batches(|resource| (resource.type_name(), resource.attributes["domain"].text()), observe_batch).await)
+    Ok(visit
+        .in_batches(
+            |resource| (resource.type_name(), resource.attributes["domain"].text()),
+            observe_batch,
+        )
+        .await)
 }
 
 fn connect<'a>(visit: &Visit<'a>) -> Result<Client<'a>, Failure> {
@@ -76,7 +118,13 @@ fn connect<'a>(visit: &Visit<'a>) -> Result<Client<'a>, Failure> {
     }
     let credential = Credential::bearer(&settings.required_secret(&TOKEN)?)?;
     let requests_per_second = settings.number(&PACE)?.unwrap_or_default();
-    let mut client = visit.connect(Connection { requests_per_second, ..Connection::new(endpoint, DIALECT) }, None);
+    let mut client = visit.connect(
+        Connection {
+            requests_per_second,
+            ..Connection::new(endpoint, DIALECT)
+        },
+        None,
+    );
     client.authorize(credential);
     Ok(client)
 }

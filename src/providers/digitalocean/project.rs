@@ -22,31 +22,61 @@ const MEMBER_KINDS: [(&str, Collection); 9] = [
 ];
 
 pub async fn observe(visit: &Visit<'_>, client: &Client<'_>, resources: &[&Resource]) -> Vec<Live> {
-    let add_members =
-        async |view: Value, stored: &Resource| Ok(view.with([("resources", members(visit, client, stored).await?)]));
-    complete(PROJECTS.find(client, resources, view).await, resources, add_members).await
+    let add_members = async |view: Value, stored: &Resource| {
+        Ok(view.with([("resources", members(visit, client, stored).await?)]))
+    };
+    complete(
+        PROJECTS.find(client, resources, view).await,
+        resources,
+        add_members,
+    )
+    .await
 }
 
 fn view(api: &Value, _: &Resource) -> Value {
-    let purpose = api["purpose"].as_str().map(|purpose| purpose.strip_prefix("Other: ").unwrap_or(purpose));
-    View::of(api).copy(&["name", "description", "environment", "is_default"]).set_some("purpose", purpose).finish()
+    let purpose = api["purpose"]
+        .as_str()
+        .map(|purpose| purpose.strip_prefix("Other: ").unwrap_or(purpose));
+    View::of(api)
+        .copy(&["name", "description", "environment", "is_default"])
+        .set_some("purpose", purpose)
+        .finish()
 }
 
-async fn members(visit: &Visit<'_>, client: &Client<'_>, stored: &Resource) -> Result<Value, Failure> {
+async fn members(
+    visit: &Visit<'_>,
+    client: &Client<'_>,
+    stored: &Resource,
+) -> Result<Value, Failure> {
     let path = ["projects", stored.id(), "resources"];
     let listing = Collection::new(&path, "resources", "urn");
-    let mut urns: BTreeSet<_> = listing.all(client, &listing.request(client)).await?.into_keys().collect();
+    let mut urns: BTreeSet<_> = listing
+        .all(client, &listing.request(client))
+        .await?
+        .into_keys()
+        .collect();
     // The API silently leaves out the kinds that the token may not read, which must not look like members leaving.
     for (prefix, collection) in &MEMBER_KINDS {
-        let stored = stored.attributes["resources"].items().iter().map(Value::text);
-        let of_kind: Vec<_> = stored.filter(|urn| urn.starts_with(prefix)).map(String::from).collect();
+        let stored = stored.attributes["resources"]
+            .items()
+            .iter()
+            .map(Value::text);
+        let of_kind: Vec<_> = stored
+            .filter(|urn| urn.starts_with(prefix))
+            .map(String::from)
+            .collect();
         if of_kind.is_empty() || urns.iter().any(|urn| urn.starts_with(prefix)) {
             continue;
         }
-        match client.get(&collection.request(client).query("per_page", 1)).await {
+        match client
+            .get(&collection.request(client).query("per_page", 1))
+            .await
+        {
             Ok(_) => {}
             Err(failure) if failure.status() == Some(403) => {
-                let message = format!("project members {prefix}* were not checked: the token may not read them");
+                let message = format!(
+                    "project members {prefix}* were not checked: the token may not read them"
+                );
                 visit.remark(Remark::warning(message));
                 urns.extend(of_kind);
             }

@@ -8,9 +8,21 @@ const HOST_RECORDS: [&str; 5] = ["CNAME", "MX", "NS", "SRV", "CAA"];
 /// The kinds of member of a firewall rule: in the API, in an inbound rule and in an outbound rule.
 const MEMBERS: [[&str; 3]; 5] = [
     ["addresses", "source_addresses", "destination_addresses"],
-    ["droplet_ids", "source_droplet_ids", "destination_droplet_ids"],
-    ["kubernetes_ids", "source_kubernetes_ids", "destination_kubernetes_ids"],
-    ["load_balancer_uids", "source_load_balancer_uids", "destination_load_balancer_uids"],
+    [
+        "droplet_ids",
+        "source_droplet_ids",
+        "destination_droplet_ids",
+    ],
+    [
+        "kubernetes_ids",
+        "source_kubernetes_ids",
+        "destination_kubernetes_ids",
+    ],
+    [
+        "load_balancer_uids",
+        "source_load_balancer_uids",
+        "destination_load_balancer_uids",
+    ],
     ["tags", "source_tags", "destination_tags"],
 ];
 
@@ -18,13 +30,26 @@ const MEMBERS: [[&str; 3]; 5] = [
 pub fn named(api: &Value, stored: &Resource) -> Value {
     let name = &stored.attributes["name"];
     let same = name.text().eq_ignore_ascii_case(api["name"].text());
-    View::of(api).set("name", if same { name } else { &api["name"] }.clone()).finish()
+    View::of(api)
+        .set("name", if same { name } else { &api["name"] }.clone())
+        .finish()
 }
 
 pub fn droplet(api: &Value, stored: &Resource) -> Value {
-    let has = |feature: &str| api.get("features").map(|features| features.items().contains(&feature.into()));
-    let is_public = |networks: &Value| networks["v4"].items().iter().any(|network| network["type"].text() == "public");
-    let public = api.get("networks").filter(|_| !stored.attributes["public_networking"].is_empty()).map(is_public);
+    let has = |feature: &str| {
+        api.get("features")
+            .map(|features| features.items().contains(&feature.into()))
+    };
+    let is_public = |networks: &Value| {
+        networks["v4"]
+            .items()
+            .iter()
+            .any(|network| network["type"].text() == "public")
+    };
+    let public = api
+        .get("networks")
+        .filter(|_| !stored.attributes["public_networking"].is_empty())
+        .map(is_public);
     View::of(api)
         .copy(&["name", "tags", "vpc_uuid"])
         .copy_or_empty(&["volume_ids"])
@@ -43,8 +68,14 @@ pub fn firewall(api: &Value, _: &Resource) -> Value {
     View::of(api)
         .copy(&["name"])
         .copy_or_empty(&["droplet_ids", "tags"])
-        .set("inbound_rule", firewall_rules(&api["inbound_rules"], "sources", &inbound))
-        .set("outbound_rule", firewall_rules(&api["outbound_rules"], "destinations", &outbound))
+        .set(
+            "inbound_rule",
+            firewall_rules(&api["inbound_rules"], "sources", &inbound),
+        )
+        .set(
+            "outbound_rule",
+            firewall_rules(&api["outbound_rules"], "destinations", &outbound),
+        )
         .finish()
 }
 
@@ -56,8 +87,17 @@ fn firewall_rules(rules: &Value, side: &str, members: &[(&'static str, &str)]) -
             (_, "0") => "all",
             (_, ports) => ports,
         };
-        let members_of = |field: &str| rule[side].get(field).cloned().unwrap_or_else(|| Value::from_iter([]));
-        members.iter().fold(start.set("port_range", ports), |view, (name, field)| view.set(name, members_of(field)))
+        let members_of = |field: &str| {
+            rule[side]
+                .get(field)
+                .cloned()
+                .unwrap_or_else(|| Value::from_iter([]))
+        };
+        members
+            .iter()
+            .fold(start.set("port_range", ports), |view, (name, field)| {
+                view.set(name, members_of(field))
+            })
     };
     rules.items().iter().map(view).map(View::finish).collect()
 }
@@ -65,23 +105,41 @@ fn firewall_rules(rules: &Value, side: &str, members: &[(&'static str, &str)]) -
 pub fn record(api: &Value, _: &Resource) -> Value {
     let names_host = HOST_RECORDS.contains(&api["type"].text()) && api["tag"].text() != "iodef";
     let value = api["data"].as_str().map(|data| {
-        if names_host && data != "@" && !data.ends_with('.') { format!("{data}.") } else { data.to_owned() }
+        if names_host && data != "@" && !data.ends_with('.') {
+            format!("{data}.")
+        } else {
+            data.to_owned()
+        }
     });
     View::of(api)
-        .copy(&["type", "name", "ttl", "priority", "port", "weight", "flags", "tag"])
+        .copy(&[
+            "type", "name", "ttl", "priority", "port", "weight", "flags", "tag",
+        ])
         .set_some("value", value)
         .finish()
 }
 
 pub fn reserved_ip(api: &Value, _: &Resource) -> Value {
     let droplet = api["droplet"]["id"].as_u64().unwrap_or(0);
-    View::of(api).rename("region", "region.slug").set("droplet_id", droplet).finish()
+    View::of(api)
+        .rename("region", "region.slug")
+        .set("droplet_id", droplet)
+        .finish()
 }
 
 pub fn ssh_key(api: &Value, stored: &Resource) -> Value {
     let stored_key = stored.attributes["public_key"].text();
-    let key = api["public_key"].as_str().map(|key| if key.trim() == stored_key.trim() { stored_key } else { key });
-    View::of(api).copy(&["name"]).set_some("public_key", key).finish()
+    let key = api["public_key"].as_str().map(|key| {
+        if key.trim() == stored_key.trim() {
+            stored_key
+        } else {
+            key
+        }
+    });
+    View::of(api)
+        .copy(&["name"])
+        .set_some("public_key", key)
+        .finish()
 }
 
 pub fn volume(api: &Value, stored: &Resource) -> Value {
@@ -92,10 +150,15 @@ pub fn volume(api: &Value, stored: &Resource) -> Value {
         .rename("region", "region.slug")
         .rename("size", "size_gigabytes")
         .when(told("description"), |view| view.copy(&["description"]))
-        .when(told("filesystem_type"), |view| view.copy_if_stored(&stored.attributes, &["filesystem_type"]))
+        .when(told("filesystem_type"), |view| {
+            view.copy_if_stored(&stored.attributes, &["filesystem_type"])
+        })
         .finish()
 }
 
 pub fn vpc(api: &Value, _: &Resource) -> Value {
-    View::of(api).copy(&["name", "region", "ip_range"]).copy_or_empty(&["description"]).finish()
+    View::of(api)
+        .copy(&["name", "region", "ip_range"])
+        .copy_or_empty(&["description"])
+        .finish()
 }

@@ -12,20 +12,41 @@ type Range = (u64, u64);
 
 pub fn view(api: &Value, stored: &Resource) -> Value {
     let stored_rules = stored.attributes["rules"].items();
-    let by_content: HashMap<_, _> = stored_rules.iter().map(|rule| (content(rule, "source_ip"), rule)).collect();
-    let by_id: HashMap<_, _> = stored_rules.iter().map(|rule| (rule["id"].text(), rule)).collect();
+    let by_content: HashMap<_, _> = stored_rules
+        .iter()
+        .map(|rule| (content(rule, "source_ip"), rule))
+        .collect();
+    let by_id: HashMap<_, _> = stored_rules
+        .iter()
+        .map(|rule| (rule["id"].text(), rule))
+        .collect();
     let rule = |api: &Value| {
-        let twin = by_content.get(&content(api, "source")).or_else(|| by_id.get(api["id"].text()));
+        let twin = by_content
+            .get(&content(api, "source"))
+            .or_else(|| by_id.get(api["id"].text()));
         let model = twin.copied().or(stored_rules.first()).unwrap_or(api);
-        let view = View::of(api).copy(&["id", "protocol", "action", "description"]).rename("source_ip", "source");
-        view.finish().with(PORT_FIELDS.into_iter().zip(ports(api, model)))
+        let view = View::of(api)
+            .copy(&["id", "protocol", "action", "description"])
+            .rename("source_ip", "source");
+        view.finish()
+            .with(PORT_FIELDS.into_iter().zip(ports(api, model)))
     };
-    View::of(api).copy(&["name"]).copy_or_empty(&["description"]).list("rules", "rules", rule).finish()
+    View::of(api)
+        .copy(&["name"])
+        .copy_or_empty(&["description"])
+        .list("rules", "rules", rule)
+        .finish()
 }
 
 fn content(rule: &Value, source: &str) -> (String, Option<Range>, String) {
-    let source = Some(rule[source].text()).filter(|source| *source != "0.0.0.0").unwrap_or_default();
-    (rule["protocol"].text().to_uppercase(), range(rule), source.into())
+    let source = Some(rule[source].text())
+        .filter(|source| *source != "0.0.0.0")
+        .unwrap_or_default();
+    (
+        rule["protocol"].text().to_uppercase(),
+        range(rule),
+        source.into(),
+    )
 }
 
 /// The rule's ports, spelt as `model` spells its own, so that only other ports make a difference.

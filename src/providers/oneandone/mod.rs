@@ -26,12 +26,18 @@ const TOKEN: Setting = Setting::new("token", &["ONEANDONE_TOKEN"]);
 const ENDPOINT: Setting = Setting::new("endpoint", &["ONEANDONE_ENDPOINT"]);
 const PUBLIC_ENDPOINT: &str = "https://cloudpanel-api.1and1.com/v1";
 
-const DIALECT: Dialect =
-    Dialect { accept: "application/json", complaint, rate_limit_reset: |answer| answer.wait_for("x-rate-limit-reset") };
+const DIALECT: Dialect = Dialect {
+    accept: "application/json",
+    complaint,
+    rate_limit_reset: |answer| answer.wait_for("x-rate-limit-reset"),
+};
 
 fn complaint(answer: &Answer) -> Option<Complaint> {
     let error = answer.json().ok()?;
-    Some(Complaint { code: error["type"].as_str()?.into(), message: error["message"].as_str()?.into() })
+    Some(Complaint {
+        code: error["type"].as_str()?.into(),
+        message: error["message"].as_str()?.into(),
+    })
 }
 
 async fn observe(visit: &Visit<'_>) -> Observations {
@@ -40,7 +46,15 @@ async fn observe(visit: &Visit<'_>) -> Observations {
         let lives = match type_name.trim_start_matches("oneandone_") {
             "firewall_policy" => find(client, "firewall_policies", batch, firewall::view).await,
             "loadbalancer" => find(client, "load_balancers", batch, views::balancer).await,
-            "monitoring_policy" => find(client, "monitoring_policies", batch, views::monitoring_policy).await,
+            "monitoring_policy" => {
+                find(
+                    client,
+                    "monitoring_policies",
+                    batch,
+                    views::monitoring_policy,
+                )
+                .await
+            }
             _ => vec![Live::Unsupported; batch.len()],
         };
         lives.into_iter().map(Observation::from).collect()
@@ -55,15 +69,30 @@ async fn find(
     view: fn(api: &Value, stored: &Resource) -> Value,
 ) -> Vec<Live> {
     let locate = |id: &str| client.at([collection, id]);
-    let lookup = Lookup { client, listing: client.at([collection]), key: None, id: "id", locate: &locate };
+    let lookup = Lookup {
+        client,
+        listing: client.at([collection]),
+        key: None,
+        id: "id",
+        locate: &locate,
+    };
     let ids: Vec<_> = resources.iter().map(|resource| resource.id()).collect();
-    let lives = lookup.find(&ids, |api, position| view(api, resources[position])).await;
+    let lives = lookup
+        .find(&ids, |api, position| view(api, resources[position]))
+        .await;
     if !lives.iter().all(|live| *live == Live::Missing) {
         return lives;
     }
     // Below a wrong path, such as an endpoint without `/v1`, the API says of everything that it does not exist.
-    let sample = Lookup { listing: client.at([collection]).query("page", 1).query("per_page", 1), ..lookup };
-    let doubt = |failure: Failure| Live::Unreadable(format!("{failure}; the endpoint must end in /v1"));
+    let sample = Lookup {
+        listing: client
+            .at([collection])
+            .query("page", 1)
+            .query("per_page", 1),
+        ..lookup
+    };
+    let doubt =
+        |failure: Failure| Live::Unreadable(format!("{failure}; the endpoint must end in /v1"));
     match sample.list().await {
         Ok(_) => lives,
         Err(failure) if failure.status() == Some(404) => vec![doubt(failure); lives.len()],
@@ -81,8 +110,15 @@ fn connect<'a>(visit: &Visit<'a>) -> Result<Client<'a>, Failure> {
 
 fn endpoint(settings: &Settings) -> Result<Endpoint, Failure> {
     let origin = |url: &str| Endpoint::parse(url.trim()).as_ref().map(Endpoint::root);
-    let (endpoint, public) = (settings.endpoint(&ENDPOINT, Some(PUBLIC_ENDPOINT))?, origin(PUBLIC_ENDPOINT));
-    if Some(endpoint.root()) == public && settings.candidates(&ENDPOINT).any(|url| origin(url) != public) {
+    let (endpoint, public) = (
+        settings.endpoint(&ENDPOINT, Some(PUBLIC_ENDPOINT))?,
+        origin(PUBLIC_ENDPOINT),
+    );
+    if Some(endpoint.root()) == public
+        && settings
+            .candidates(&ENDPOINT)
+            .any(|url| origin(url) != public)
+    {
         return Err(Failure::new(
             "`endpoint` of provider oneandone is the public API, but ONEANDONE_ENDPOINT names another; \
              make them agree, or unset the variable",

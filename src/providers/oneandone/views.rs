@@ -5,28 +5,52 @@ use crate::providers::view::View;
 
 pub fn balancer(api: &Value, _: &Resource) -> Value {
     let rule = |api: &Value| {
-        View::of(api).copy(&["id", "protocol", "port_balancer", "port_server"]).rename("source_ip", "source").finish()
+        View::of(api)
+            .copy(&["id", "protocol", "port_balancer", "port_server"])
+            .rename("source_ip", "source")
+            .finish()
     };
     View::of(api)
-        .copy(&["name", "method", "persistence", "persistence_time", "health_check_test", "health_check_interval"])
-        .copy_or_empty(&["description", "health_check_path", "health_check_path_parser"])
+        .copy(&[
+            "name",
+            "method",
+            "persistence",
+            "persistence_time",
+            "health_check_test",
+            "health_check_interval",
+        ])
+        .copy_or_empty(&[
+            "description",
+            "health_check_path",
+            "health_check_path_parser",
+        ])
         .rename("datacenter", "datacenter.country_code")
         .list("rules", "rules", rule)
         .finish()
 }
 
 pub fn monitoring_policy(api: &Value, _: &Resource) -> Value {
-    let watch =
-        |api: &Value, subject| View::of(api).copy(&["id", "alert_if", "email_notification"]).copy(subject).finish();
+    let watch = |api: &Value, subject| {
+        View::of(api)
+            .copy(&["id", "alert_if", "email_notification"])
+            .copy(subject)
+            .finish()
+    };
     View::of(api)
         .copy(&["name", "email", "agent"])
         .copy_or_empty(&["description"])
         .set_some(
             "thresholds",
-            blocks(&api["thresholds"], &["cpu", "ram", "disk", "transfer", "internal_ping"], levels),
+            blocks(
+                &api["thresholds"],
+                &["cpu", "ram", "disk", "transfer", "internal_ping"],
+                levels,
+            ),
         )
         .list("ports", "ports", |port| watch(port, &["protocol", "port"]))
-        .list("processes", "processes", |process| watch(process, &["process"]))
+        .list("processes", "processes", |process| {
+            watch(process, &["process"])
+        })
         .finish()
 }
 
@@ -38,6 +62,12 @@ fn levels(api: &Value) -> Option<Value> {
 
 /// A block whose fields are blocks. What the API does not tell is not audited.
 fn blocks(api: &Value, names: &[&str], inner: fn(&Value) -> Option<Value>) -> Option<Value> {
-    (!api.is_empty())
-        .then(|| names.iter().fold(View::of(api), |view, name| view.set_some(name, inner(&api[name]))).block())
+    (!api.is_empty()).then(|| {
+        names
+            .iter()
+            .fold(View::of(api), |view, name| {
+                view.set_some(name, inner(&api[name]))
+            })
+            .block()
+    })
 }

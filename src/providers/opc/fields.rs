@@ -9,7 +9,11 @@ pub type Field = (&'static str, &'static str, Reading);
 pub type Reading = fn(Option<&Value>) -> Option<Value>;
 
 pub fn read(api: &Value, fields: &[Field]) -> Value {
-    Value::object(fields.iter().filter_map(|(name, field, reading)| Some((*name, reading(api.get(field))?))))
+    Value::object(
+        fields
+            .iter()
+            .filter_map(|(name, field, reading)| Some((*name, reading(api.get(field))?))),
+    )
 }
 
 /// A text that every such object has.
@@ -27,14 +31,24 @@ pub fn flag(field: Option<&Value>) -> Option<Value> {
 }
 
 pub fn number(field: Option<&Value>) -> Option<Value> {
-    field.map(|number| if number.is_null() { 0.into() } else { number.clone() })
+    field.map(|number| {
+        if number.is_null() {
+            0.into()
+        } else {
+            number.clone()
+        }
+    })
 }
 
 /// A lone text is a list of one.
 pub fn list(field: Option<&Value>) -> Option<Value> {
     Some(match field {
         Some(list @ Value::List(_)) => list.clone(),
-        lone => lone.filter(|lone| !lone.is_empty()).cloned().into_iter().collect(),
+        lone => lone
+            .filter(|lone| !lone.is_empty())
+            .cloned()
+            .into_iter()
+            .collect(),
     })
 }
 

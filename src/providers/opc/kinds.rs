@@ -18,7 +18,11 @@ impl Kind {
 
     pub fn view(&self, api: &Value) -> Value {
         let view = read(api, self.fields);
-        if self.type_name == instance::TYPE { instance::with_storage(&view, api) } else { view }
+        if self.type_name == instance::TYPE {
+            instance::with_storage(&view, api)
+        } else {
+            view
+        }
     }
 }
 
@@ -27,7 +31,11 @@ const DESCRIPTION: Field = ("description", "description", optional);
 const TAGS: Field = ("tags", "tags", sorted);
 
 const KINDS: &[Kind] = &[
-    Kind { type_name: instance::TYPE, root: "instance", fields: instance::FIELDS },
+    Kind {
+        type_name: instance::TYPE,
+        root: "instance",
+        fields: instance::FIELDS,
+    },
     Kind {
         type_name: "opc_compute_acl",
         root: "network/v1/acl",
@@ -53,7 +61,12 @@ const KINDS: &[Kind] = &[
     Kind {
         type_name: "opc_compute_ip_reservation",
         root: "ip/reservation",
-        fields: &[NAME, TAGS, ("permanent", "permanent", flag), ("parent_pool", "parentpool", text)],
+        fields: &[
+            NAME,
+            TAGS,
+            ("permanent", "permanent", flag),
+            ("parent_pool", "parentpool", text),
+        ],
     },
     Kind {
         type_name: "opc_compute_sec_rule",
@@ -107,8 +120,12 @@ const KINDS: &[Kind] = &[
             NAME,
             DESCRIPTION,
             TAGS,
-            ("size", "size", |bytes| Some((bytes?.as_u64()? >> 30).into())),
-            ("storage_type", "properties", |properties| list(properties)?.items().first().cloned()),
+            ("size", "size", |bytes| {
+                Some((bytes?.as_u64()? >> 30).into())
+            }),
+            ("storage_type", "properties", |properties| {
+                list(properties)?.items().first().cloned()
+            }),
             ("bootable", "bootable", flag),
             ("image_list", "imagelist", optional),
             ("image_list_entry", "imagelist_entry", number),
@@ -120,6 +137,12 @@ const KINDS: &[Kind] = &[
     Kind {
         type_name: "opc_compute_vnic_set",
         root: "network/v1/vnicset",
-        fields: &[NAME, DESCRIPTION, TAGS, ("applied_acls", "appliedAcls", sorted), ("virtual_nics", "vnics", sorted)],
+        fields: &[
+            NAME,
+            DESCRIPTION,
+            TAGS,
+            ("applied_acls", "appliedAcls", sorted),
+            ("virtual_nics", "vnics", sorted),
+        ],
     },
 ];

@@ -14,13 +14,18 @@ use super::settings::{Setting, Settings};
 use super::visit::Visit;
 use super::{Observations, Provider};
 use crate::compare::grammar::opc::{owner, qualified};
-use crate::http::{Answer, Client, Complaint, Connection, Credential, Dialect, Failure, Login, Payload};
+use crate::http::{
+    Answer, Client, Complaint, Connection, Credential, Dialect, Failure, Login, Payload,
+};
 use crate::model::{Context, Live, Observation, Resource};
 
 pub const PROVIDER: Provider = Provider {
     names: &["opc"],
     credentials: &[PASSWORD],
-    context: |settings| Context { own_prefix: own_prefix(settings).ok(), ..Context::default() },
+    context: |settings| Context {
+        own_prefix: own_prefix(settings).ok(),
+        ..Context::default()
+    },
     observe: |visit| observe(visit).boxed_local(),
 };
 
@@ -33,15 +38,26 @@ const INSECURE: Setting = Setting::new("insecure", &["OPC_INSECURE"]);
 const MEDIA_TYPE: &str = "application/oracle-compute-v3+json";
 const SESSION_COOKIE: &str = "nimbula";
 
-const DIALECT: Dialect = Dialect { accept: MEDIA_TYPE, complaint, rate_limit_reset: |_| None };
+const DIALECT: Dialect = Dialect {
+    accept: MEDIA_TYPE,
+    complaint,
+    rate_limit_reset: |_| None,
+};
 
 /// The API has no codes for its errors.
 fn complaint(answer: &Answer) -> Option<Complaint> {
-    Some(Complaint { code: String::new(), message: answer.json().ok()?["message"].as_str()?.into() })
+    Some(Complaint {
+        code: String::new(),
+        message: answer.json().ok()?["message"].as_str()?.into(),
+    })
 }
 
 fn own_prefix(settings: &Settings) -> Result<String, Failure> {
-    Ok(format!("/Compute-{}/{}", settings.required(&DOMAIN)?, settings.required(&USER)?))
+    Ok(format!(
+        "/Compute-{}/{}",
+        settings.required(&DOMAIN)?,
+        settings.required(&USER)?
+    ))
 }
 
 async fn observe(visit: &Visit<'_>) -> Observations {
@@ -54,40 +70,90 @@ async fn observe(visit: &Visit<'_>) -> Observations {
         };
         lives.into_iter().map(Observation::from).collect()
     };
-    Ok(visit.in_batches(|resource| (resource.type_name(), owner(name_of(resource)).unwrap_or(me)), observe_batch).await)
+    Ok(visit
+        .in_batches(
+            |resource| (resource.type_name(), owner(name_of(resource)).unwrap_or(me)),
+            observe_batch,
+        )
+        .await)
 }
 
 /// What is live of resources of one kind, all in one user's `container`.
-async fn find(client: &Client<'_>, kind: &Kind, container: &str, me: &str, resources: &[&Resource]) -> Vec<Live> {
+async fn find(
+    client: &Client<'_>,
+    kind: &Kind,
+    container: &str,
+    me: &str,
+    resources: &[&Resource],
+) -> Vec<Live> {
     let locate = |name: &str| client.at(format!("{}{name}", kind.root).split('/'));
     let listing = locate(container).trailing_slash();
-    let lookup = Lookup { client, listing, key: Some("result"), id: "name", locate: &locate };
+    let lookup = Lookup {
+        client,
+        listing,
+        key: Some("result"),
+        id: "name",
+        locate: &locate,
+    };
     let full_name = |resource: &&Resource| match qualified(name_of(resource), me) {
         name if resource.type_name() == instance::TYPE => format!("{name}/{}", resource.id()),
         name => name,
     };
     let names: Vec<_> = resources.iter().map(full_name).collect();
-    lookup.find(&Vec::from_iter(names.iter().map(String::as_str)), |api, _| kind.view(api)).await
+    lookup
+        .find(
+            &Vec::from_iter(names.iter().map(String::as_str)),
+            |api, _| kind.view(api),
+        )
+        .await
 }
 
 /// The ID is the name, but for an instance, whose ID is a UUID below its name.
 fn name_of(resource: &Resource) -> &str {
-    if resource.type_name() == instance::TYPE { resource.attributes["name"].text() } else { resource.id() }
+    if resource.type_name() == instance::TYPE {
+        resource.attributes["name"].text()
+    } else {
+        resource.id()
+    }
 }
 
 async fn connect<'a>(visit: &Visit<'a>, me: &str) -> Result<Client<'a>, Failure> {
     let settings = &visit.settings;
     // The provider's request paths are absolute, so a path in the endpoint counts for nothing.
     let endpoint = settings.endpoint(&ENDPOINT, None)?.root();
-    let fields = vec![("user", me.into()), ("password", settings.required_secret(&PASSWORD)?)];
+    let fields = vec![
+        ("user", me.into()),
+        ("password", settings.required_secret(&PASSWORD)?),
+    ];
     let insecure = settings.flag(&INSECURE)?.unwrap_or_default();
-    let mut client = visit.connect(Connection { insecure, ..Connection::new(endpoint, DIALECT) }, Some(me.into()));
+    let mut client = visit.connect(
+        Connection {
+            insecure,
+            ..Connection::new(endpoint, DIALECT)
+        },
+        Some(me.into()),
+    );
     let request = client.at(["authenticate"]).trailing_slash();
-    let payload = Payload::Json { media_type: MEDIA_TYPE, fields };
-    client.log_in(Login { request, credential: None, payload, session }).await?;
+    let payload = Payload::Json {
+        media_type: MEDIA_TYPE,
+        fields,
+    };
+    client
+        .log_in(Login {
+            request,
+            credential: None,
+            payload,
+            session,
+        })
+        .await?;
     Ok(client)
 }
 
 fn session(answer: &Answer) -> Result<Credential, Failure> {
-    Credential::header("cookie", &answer.cookie(SESSION_COOKIE).ok_or_else(|| Failure::lacking(SESSION_COOKIE))?)
+    Credential::header(
+        "cookie",
+        &answer
+            .cookie(SESSION_COOKIE)
+            .ok_or_else(|| Failure::lacking(SESSION_COOKIE))?,
+    )
 }

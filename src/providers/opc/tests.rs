@@ -6,19 +6,27 @@ use wiremock::{Mock, MockServer, ResponseTemplate};
 use super::MEDIA_TYPE;
 use super::kinds::Kind;
 use crate::model::{Live, Observation, Resource, Value};
-use crate::providers::testing::{self, block, environment, found, get, json, requests, serve, unreadable};
+use crate::providers::testing::{
+    self, block, environment, found, get, json, requests, serve, unreadable,
+};
 use crate::value;
 
 const ME: &str = "/Compute-acme/me@example.com";
-const VARIABLES: [(&str, &str); 3] =
-    [("OPC_USERNAME", "me@example.com"), ("OPC_PASSWORD", "sesame"), ("OPC_IDENTITY_DOMAIN", "acme")];
+const VARIABLES: [(&str, &str); 3] = [
+    ("OPC_USERNAME", "me@example.com"),
+    ("OPC_PASSWORD", "sesame"),
+    ("OPC_IDENTITY_DOMAIN", "acme"),
+];
 
 fn login(cookie: &str) -> Mock {
     Mock::given(method("POST"))
         .and(path("/authenticate/"))
         .and(header("content-type", MEDIA_TYPE))
         .and(body_json(value!({"user": ME, "password": "sesame"})))
-        .respond_with(ResponseTemplate::new(204).insert_header("set-cookie", format!("nimbula={cookie}; Path=/")))
+        .respond_with(
+            ResponseTemplate::new(204)
+                .insert_header("set-cookie", format!("nimbula={cookie}; Path=/")),
+        )
 }
 
 async fn api() -> MockServer {
@@ -29,11 +37,15 @@ async fn api() -> MockServer {
 
 async fn observe(server: &MockServer, resources: &[Resource]) -> Vec<Observation> {
     let arguments = value!({"endpoint": format!("{}/dropped/", server.uri())});
-    testing::observe("opc", arguments, &VARIABLES, resources).await.observations
+    testing::observe("opc", arguments, &VARIABLES, resources)
+        .await
+        .observations
 }
 
 fn keys(ids: &[&str]) -> Vec<Resource> {
-    ids.iter().map(|id| testing::resource("opc_compute_ssh_key", value!({"id": id}))).collect()
+    ids.iter()
+        .map(|id| testing::resource("opc_compute_ssh_key", value!({"id": id})))
+        .collect()
 }
 
 fn key(name: &str) -> Value {
@@ -54,18 +66,33 @@ async fn a_few_objects_are_fetched_in_a_session_that_is_renewed() {
     login("first").up_to_n_times(1).mount(&server).await;
     login("second").mount(&server).await;
     let at = || get(&format!("/sshkey{ME}/team/ops")).and(header("accept", MEDIA_TYPE));
-    at().and(header("cookie", "nimbula=first")).respond_with(refusal(401)).mount(&server).await;
-    at().and(header("cookie", "nimbula=second")).respond_with(json(200, key("team/ops"))).mount(&server).await;
-    assert_eq!(found(&observe(&server, &keys(&["team/ops"])).await[0]), &key("team/ops"));
+    at().and(header("cookie", "nimbula=first"))
+        .respond_with(refusal(401))
+        .mount(&server)
+        .await;
+    at().and(header("cookie", "nimbula=second"))
+        .respond_with(json(200, key("team/ops")))
+        .mount(&server)
+        .await;
+    assert_eq!(
+        found(&observe(&server, &keys(&["team/ops"])).await[0]),
+        &key("team/ops")
+    );
     assert_eq!(requests(&server).await.len(), 4);
 }
 
 #[tokio::test]
 async fn a_login_that_fails_ends_the_visit_and_tells_no_password() {
     let wrong = json(401, value!({"message": "sesame is wrong"}));
-    for (answer, reason) in [(wrong, "(*** is wrong)"), (ResponseTemplate::new(200), "lacks `nimbula`")] {
+    for (answer, reason) in [
+        (wrong, "(*** is wrong)"),
+        (ResponseTemplate::new(200), "lacks `nimbula`"),
+    ] {
         let server = MockServer::start().await;
-        Mock::given(method("POST")).respond_with(answer).mount(&server).await;
+        Mock::given(method("POST"))
+            .respond_with(answer)
+            .mount(&server)
+            .await;
         assert!(unreadable(&observe(&server, &keys(&["a"])).await[0]).contains(reason));
         assert_eq!(requests(&server).await, ["POST /authenticate/"]);
     }
@@ -80,7 +107,8 @@ async fn there_is_no_default_endpoint() {
 #[test]
 fn the_own_prefix_needs_a_user_and_a_domain_and_prefers_the_arguments() {
     let block = block(value!({"user": "you"}));
-    let prefix = |variables| crate::providers::context("opc", &block, &environment(variables)).own_prefix;
+    let prefix =
+        |variables| crate::providers::context("opc", &block, &environment(variables)).own_prefix;
     assert_eq!(prefix(&VARIABLES).as_deref(), Some("/Compute-acme/you"));
     assert_eq!(prefix(&[]), None);
 }
@@ -88,10 +116,22 @@ fn the_own_prefix_needs_a_user_and_a_domain_and_prefers_the_arguments() {
 #[tokio::test]
 async fn many_objects_are_listed_for_each_owner_and_an_absence_is_confirmed() {
     let (server, theirs) = (api().await, "/Compute-acme/you/a");
-    serve(&server, &format!("/sshkey{ME}/"), value!({"result": [key("a"), key("b"), key("c"), key("unmanaged")]}))
+    serve(
+        &server,
+        &format!("/sshkey{ME}/"),
+        value!({"result": [key("a"), key("b"), key("c"), key("unmanaged")]}),
+    )
+    .await;
+    serve(
+        &server,
+        &format!("/sshkey{theirs}"),
+        value!({"name": theirs, "enabled": false}),
+    )
+    .await;
+    get(&format!("/sshkey{ME}/gone"))
+        .respond_with(refusal(404))
+        .mount(&server)
         .await;
-    serve(&server, &format!("/sshkey{theirs}"), value!({"name": theirs, "enabled": false})).await;
-    get(&format!("/sshkey{ME}/gone")).respond_with(refusal(404)).mount(&server).await;
     let observations = observe(&server, &keys(&["a", theirs, "b", "gone", "c"])).await;
     assert_eq!(found(&observations[0]), &key("a"));
     assert_eq!(found(&observations[1])["enabled"], false.into());
@@ -102,7 +142,10 @@ async fn many_objects_are_listed_for_each_owner_and_an_absence_is_confirmed() {
 #[tokio::test]
 async fn a_container_that_may_not_be_listed_is_read_by_name() {
     let (server, names) = (api().await, ["a", "b", "c", "d"]);
-    get(&format!("/sshkey{ME}/")).respond_with(refusal(403)).mount(&server).await;
+    get(&format!("/sshkey{ME}/"))
+        .respond_with(refusal(403))
+        .mount(&server)
+        .await;
     for name in names {
         serve(&server, &format!("/sshkey{ME}/{name}"), key(name)).await;
     }
@@ -113,9 +156,15 @@ async fn a_container_that_may_not_be_listed_is_read_by_name() {
 async fn a_doubtful_answer_is_never_an_absence() {
     let page = |status| ResponseTemplate::new(status).set_body_string("<html>");
     let odd = [value!({}), value!({"result": [{}]}), key("other")].map(|body| json(200, body));
-    for answer in [page(404), page(200), refusal(403), refusal(500)].into_iter().chain(odd) {
+    for answer in [page(404), page(200), refusal(403), refusal(500)]
+        .into_iter()
+        .chain(odd)
+    {
         let server = api().await;
-        Mock::given(method("GET")).respond_with(answer).mount(&server).await;
+        Mock::given(method("GET"))
+            .respond_with(answer)
+            .mount(&server)
+            .await;
         for ids in [&["a"][..], &["a", "b", "c", "d"]] {
             assert!(!unreadable(&observe(&server, &keys(ids)).await[0]).is_empty());
         }
@@ -135,17 +184,41 @@ async fn an_instance_lies_below_its_name_and_keeps_every_owner() {
         },
     });
     serve(&server, &format!("/instance{ME}/edge/vm/u-1"), instance).await;
-    let stored = testing::resource("opc_compute_instance", value!({"id": "u-1", "name": "edge/vm"}));
+    let stored = testing::resource(
+        "opc_compute_instance",
+        value!({"id": "u-1", "name": "edge/vm"}),
+    );
     let observations = observe(&server, &[stored]).await;
     let live = found(&observations[0]);
-    assert_eq!([live["name"].text(), live["hostname"].text()], [&format!("{ME}/edge/vm"), "vm"]);
-    assert_eq!(live["ssh_keys"], value!(["/Compute-a/b/y", "/Compute-a/b/z"]));
-    assert_eq!(live["storage"], value!([{"index": 1, "volume": "/Compute-a/b/boot"}]));
-    let summary = |it: &Value| value!([it["index"], it["shared_network"], it["nat"], it["sec_lists"]]);
+    assert_eq!(
+        [live["name"].text(), live["hostname"].text()],
+        [&format!("{ME}/edge/vm"), "vm"]
+    );
+    assert_eq!(
+        live["ssh_keys"],
+        value!(["/Compute-a/b/y", "/Compute-a/b/z"])
+    );
+    assert_eq!(
+        live["storage"],
+        value!([{"index": 1, "volume": "/Compute-a/b/boot"}])
+    );
+    let summary = |it: &Value| {
+        value!([
+            it["index"],
+            it["shared_network"],
+            it["nat"],
+            it["sec_lists"]
+        ])
+    };
     assert_eq!(
         Value::from_iter(live["networking_info"].items().iter().map(summary)),
         value!([
-            [0, true, ["ippool:/oracle/public/ippool"], ["/Compute-a/b/web"]],
+            [
+                0,
+                true,
+                ["ippool:/oracle/public/ippool"],
+                ["/Compute-a/b/web"]
+            ],
             [2, false, ["/Compute-a/b/ip"], []]
         ])
     );
@@ -154,8 +227,18 @@ async fn an_instance_lies_below_its_name_and_keeps_every_owner() {
 
 #[test]
 fn only_a_running_instance_can_lose_its_volumes() {
-    let storage = |state| view("instance", value!({"state": state, "storage_attachments": []})).get("storage").cloned();
-    assert_eq!([storage("running"), storage("shutdown")], [Some(value!([])), None]);
+    let storage = |state| {
+        view(
+            "instance",
+            value!({"state": state, "storage_attachments": []}),
+        )
+        .get("storage")
+        .cloned()
+    };
+    assert_eq!(
+        [storage("running"), storage("shutdown")],
+        [Some(value!([])), None]
+    );
 }
 
 #[test]
@@ -173,16 +256,36 @@ fn a_volume_is_counted_in_whole_gibibytes() {
 #[test]
 fn fields_take_the_names_of_the_state() {
     for (kind, api, expected) in [
-        ("acl", value!({"enabledFlag": false, "tags": ["b", "a"]}), value!({"enabled": false, "tags": ["a", "b"]})),
-        ("image_list", value!({"default": 2, "description": null}), value!({"default": 2, "description": ""})),
+        (
+            "acl",
+            value!({"enabledFlag": false, "tags": ["b", "a"]}),
+            value!({"enabled": false, "tags": ["a", "b"]}),
+        ),
+        (
+            "image_list",
+            value!({"default": 2, "description": null}),
+            value!({"default": 2, "description": ""}),
+        ),
         (
             "ip_network",
             value!({"ipAddressPrefix": "p", "ipNetworkExchange": "e", "publicNaptEnabledFlag": true}),
             value!({"ip_address_prefix": "p", "ip_network_exchange": "e", "public_napt_enabled": true}),
         ),
-        ("ip_reservation", value!({"parentpool": "p", "used": true}), value!({"parent_pool": "p", "used": null})),
-        ("sec_rule", value!({"src_list": "s", "dst_list": "d"}), value!({"source_list": "s", "destination_list": "d"})),
-        ("security_list", value!({"policy": "DENY"}), value!({"policy": "DENY"})),
+        (
+            "ip_reservation",
+            value!({"parentpool": "p", "used": true}),
+            value!({"parent_pool": "p", "used": null}),
+        ),
+        (
+            "sec_rule",
+            value!({"src_list": "s", "dst_list": "d"}),
+            value!({"source_list": "s", "destination_list": "d"}),
+        ),
+        (
+            "security_list",
+            value!({"policy": "DENY"}),
+            value!({"policy": "DENY"}),
+        ),
         (
             "security_rule",
             value!({"srcVnicSet": "s", "dstIpAddressPrefixSets": ["d"], "secProtocols": "p"}),
@@ -195,6 +298,8 @@ fn fields_take_the_names_of_the_state() {
         ),
     ] {
         let live = view(kind, api);
-        expected.entries().for_each(|(name, value)| assert_eq!(&live[name], value, "{kind}.{name}"));
+        expected
+            .entries()
+            .for_each(|(name, value)| assert_eq!(&live[name], value, "{kind}.{name}"));
     }
 }

@@ -35,8 +35,14 @@ pub struct Vdc {
 
 impl<'a> Estate<'a> {
     pub fn new(visit: &'a Visit<'a>, api: &'a Api<'a>, context: Context) -> Self {
-        let mut estate =
-            Self { visit, api, context, managed: HashMap::new(), vdcs: Memo::new(), catalogs: Memo::new() };
+        let mut estate = Self {
+            visit,
+            api,
+            context,
+            managed: HashMap::new(),
+            vdcs: Memo::new(),
+            catalogs: Memo::new(),
+        };
         for resource in visit.resources {
             let (kind, names): (_, &[_]) = match resource.type_name() {
                 "vcd_vapp" => (api::VAPP, &["name"]),
@@ -44,9 +50,14 @@ impl<'a> Estate<'a> {
                 "vcd_catalog" => (api::CATALOG, &["name"]),
                 _ => continue,
             };
-            let names = names.iter().map(|name| resource.attributes[name].text()).collect();
+            let names = names
+                .iter()
+                .map(|name| resource.attributes[name].text())
+                .collect();
             let key = (estate.scope(resource), names, kind);
-            estate.managed.extend(uuid(resource.id()).map(|uuid| (key, uuid)));
+            estate
+                .managed
+                .extend(uuid(resource.id()).map(|uuid| (key, uuid)));
         }
         estate
     }
@@ -58,13 +69,23 @@ impl<'a> Estate<'a> {
         };
         // The `vdc` of a `_v2` network may name a VDC group.
         let type_name = resource.type_name();
-        let is_in_vdc = !["vcd_catalog", "vcd_org_vdc"].contains(&type_name) && !type_name.ends_with("_v2");
-        Scope { org: name("org").to_lowercase(), vdc: if is_in_vdc { name("vdc") } else { String::new() } }
+        let is_in_vdc =
+            !["vcd_catalog", "vcd_org_vdc"].contains(&type_name) && !type_name.ends_with("_v2");
+        Scope {
+            org: name("org").to_lowercase(),
+            vdc: if is_in_vdc {
+                name("vdc")
+            } else {
+                String::new()
+            },
+        }
     }
 
     /// The UUID of the object that the state knows under these names.
     pub fn managed(&self, scope: &Scope, kind: Kind, names: &[&'a str]) -> Option<&'a str> {
-        self.managed.get(&(scope.clone(), names.to_vec(), kind)).copied()
+        self.managed
+            .get(&(scope.clone(), names.to_vec(), kind))
+            .copied()
     }
 
     /// `None` where the user sees no such VDC.
@@ -72,20 +93,29 @@ impl<'a> Estate<'a> {
         if scope.vdc.is_empty() {
             return Ok(None);
         }
-        self.vdcs.get(scope.clone(), Box::pin(self.read_vdc(scope))).await
+        self.vdcs
+            .get(scope.clone(), Box::pin(self.read_vdc(scope)))
+            .await
     }
 
     async fn read_vdc(&self, scope: &Scope) -> Result<Option<Rc<Vdc>>, Failure> {
         let records = self.api.list(api::VDC.listing).await?;
-        let [uuid] = records.bearing_where(&scope.vdc, |record| scope.has(record))[..] else { return Ok(None) };
-        Ok(Some(Rc::new(Vdc::new(uuid, &self.api.entity(api::VDC, uuid).await?))))
+        let [uuid] = records.bearing_where(&scope.vdc, |record| scope.has(record))[..] else {
+            return Ok(None);
+        };
+        Ok(Some(Rc::new(Vdc::new(
+            uuid,
+            &self.api.entity(api::VDC, uuid).await?,
+        ))))
     }
 
     /// The templates and media in a catalog.
     pub async fn catalog_items(&self, uuid: &str) -> Result<Rc<Records>, Failure> {
         let read = async {
             let catalog = self.api.entity(api::CATALOG, uuid).await?;
-            Ok(Rc::new(Records::new(each(&catalog["CatalogItems"]["CatalogItem"]))))
+            Ok(Rc::new(Records::new(each(
+                &catalog["CatalogItems"]["CatalogItem"],
+            ))))
         };
         self.catalogs.get(uuid.to_owned(), Box::pin(read)).await
     }
@@ -93,7 +123,10 @@ impl<'a> Estate<'a> {
 
 impl Scope {
     pub fn whole_org(&self) -> Self {
-        Self { org: self.org.clone(), vdc: String::new() }
+        Self {
+            org: self.org.clone(),
+            vdc: String::new(),
+        }
     }
 
     /// Whether a query's record belongs to this org.
@@ -105,17 +138,35 @@ impl Scope {
 impl Vdc {
     fn new(uuid: &str, document: &Value) -> Self {
         let entities = each(&document["ResourceEntities"]["ResourceEntity"]);
-        let held = |media_type| Records::new(entities.iter().filter(|entity| entity["type"].text() == media_type));
+        let held = |media_type| {
+            Records::new(
+                entities
+                    .iter()
+                    .filter(|entity| entity["type"].text() == media_type),
+            )
+        };
         let contents = [
             (api::VAPP, held("application/vnd.vmware.vcloud.vApp+xml")),
             (api::DISK, held("application/vnd.vmware.vcloud.disk+xml")),
-            (api::NETWORK, Records::new(each(&document["AvailableNetworks"]["Network"]))),
-            (api::PROFILE, Records::new(each(&document["VdcStorageProfiles"]["VdcStorageProfile"]))),
+            (
+                api::NETWORK,
+                Records::new(each(&document["AvailableNetworks"]["Network"])),
+            ),
+            (
+                api::PROFILE,
+                Records::new(each(&document["VdcStorageProfiles"]["VdcStorageProfile"])),
+            ),
         ];
-        Self { uuid: uuid.to_owned(), contents: contents.into() }
+        Self {
+            uuid: uuid.to_owned(),
+            contents: contents.into(),
+        }
     }
 
     pub fn bearing(&self, kind: Kind, name: &str) -> Vec<&str> {
-        self.contents.get(&kind).map(|records| records.bearing(name)).unwrap_or_default()
+        self.contents
+            .get(&kind)
+            .map(|records| records.bearing(name))
+            .unwrap_or_default()
     }
 }

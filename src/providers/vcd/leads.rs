@@ -16,9 +16,14 @@ impl Subject<'_> {
             return Ok(());
         }
         // A tenant sees no org but the one that it logged in to by name.
-        if is_system && let Some(orgs) = self.optional("the names of orgs", self.api.list(api::ORG.listing).await)? {
+        if is_system
+            && let Some(orgs) =
+                self.optional("the names of orgs", self.api.list(api::ORG.listing).await)?
+        {
             let found = orgs.bearing_any_case(&scope.org);
-            let name = Some(self.state["org"].text()).filter(|name| !name.is_empty()).unwrap_or(&scope.org);
+            let name = Some(self.state["org"].text())
+                .filter(|name| !name.is_empty())
+                .unwrap_or(&scope.org);
             self.lead(("org", name), api::ORG, &found, None);
             if found.is_empty() {
                 return Ok(());
@@ -31,7 +36,11 @@ impl Subject<'_> {
             Some(Some(vdc)) => self.lead(("vdc", &scope.vdc), api::VDC, &[&vdc.uuid], actual),
             Some(None) => {
                 let listed = self.api.list(api::VDC.listing).await?;
-                if is_system || actual.and_then(|uuid| listed.get(uuid)).is_some_and(|vdc| scope.has(vdc)) {
+                if is_system
+                    || actual
+                        .and_then(|uuid| listed.get(uuid))
+                        .is_some_and(|vdc| scope.has(vdc))
+                {
                     self.lead(("vdc", &scope.vdc), api::VDC, &[], actual);
                 }
             }
@@ -41,7 +50,12 @@ impl Subject<'_> {
     }
 
     /// A vApp, disk or storage profile, which only the resource's own VDC can hold.
-    pub async fn follow_in_vdc(&self, (attribute, name): (&str, &str), kind: Kind, attached: Option<&str>) -> Done {
+    pub async fn follow_in_vdc(
+        &self,
+        (attribute, name): (&str, &str),
+        kind: Kind,
+        attached: Option<&str>,
+    ) -> Done {
         if !name.is_empty()
             && let Some(vdc) = self.vdc().await?
         {
@@ -51,18 +65,35 @@ impl Subject<'_> {
     }
 
     pub async fn follow_profile(&self) -> Done {
-        self.follow_in_vdc(("storage_profile", self.state["storage_profile"].text()), api::PROFILE, None).await
+        self.follow_in_vdc(
+            ("storage_profile", self.state["storage_profile"].text()),
+            api::PROFILE,
+            None,
+        )
+        .await
     }
 
     /// `parent` refers to the org network that the resource is attached to.
-    pub async fn follow_org_network(&self, (attribute, name): (&str, &str), parent: &Value) -> Done {
-        let Some(vdc) = self.vdc().await?.filter(|_| !name.is_empty()) else { return Ok(()) };
+    pub async fn follow_org_network(
+        &self,
+        (attribute, name): (&str, &str),
+        parent: &Value,
+    ) -> Done {
+        let Some(vdc) = self.vdc().await?.filter(|_| !name.is_empty()) else {
+            return Ok(());
+        };
         let (found, attached) = (vdc.bearing(api::NETWORK, name), uuid_of(parent));
         if found.is_empty() {
             // It may be shared by another VDC, or belong to a VDC group.
-            let listed = self.optional("the names of networks", self.api.list(api::NETWORK.listing).await)?;
-            let is_shared = |network: &Value| network["isShared"].is_true() || network["vdc"].is_empty();
-            if parent["name"].text() == name || listed.is_none_or(|it| !it.bearing_where(name, is_shared).is_empty()) {
+            let listed = self.optional(
+                "the names of networks",
+                self.api.list(api::NETWORK.listing).await,
+            )?;
+            let is_shared =
+                |network: &Value| network["isShared"].is_true() || network["vdc"].is_empty();
+            if parent["name"].text() == name
+                || listed.is_none_or(|it| !it.bearing_where(name, is_shared).is_empty())
+            {
                 return Ok(());
             }
         }
@@ -72,7 +103,9 @@ impl Subject<'_> {
 
     /// An object with a unique name, which `reference` in the resource's own document points to.
     pub async fn follow_reference(&self, attribute: &str, kind: Kind, reference: &Value) -> Done {
-        let (name, Some(attached)) = (self.state[attribute].text(), uuid_of(reference)) else { return Ok(()) };
+        let (name, Some(attached)) = (self.state[attribute].text(), uuid_of(reference)) else {
+            return Ok(());
+        };
         if reference["name"].text() == name {
             self.lead((attribute, name), kind, &[attached], Some(attached));
         } else if !name.is_empty()
@@ -88,16 +121,24 @@ impl Subject<'_> {
 
     /// `catalog_name`, and what the resource names in that catalog.
     pub async fn follow_catalog(&self) -> Done {
-        self.optional("the names in catalogs", self.walk_catalog().await).map(drop)
+        self.optional("the names in catalogs", self.walk_catalog().await)
+            .map(drop)
     }
 
     async fn walk_catalog(&self) -> Done {
-        let named = |attribute| Some((attribute, self.state[attribute].text())).filter(|(_, name)| !name.is_empty());
-        let Some(catalog @ (_, name)) = named("catalog_name") else { return Ok(()) };
+        let named = |attribute| {
+            Some((attribute, self.state[attribute].text())).filter(|(_, name)| !name.is_empty())
+        };
+        let Some(catalog @ (_, name)) = named("catalog_name") else {
+            return Ok(());
+        };
         let listed = self.api.list(api::CATALOG.listing).await?;
         let [uuid] = listed.bearing_where(name, |record| self.scope.has(record))[..] else {
             // It may be another org's, and shared with Terraform's user but not with this one.
-            let is_own = self.estate.managed(&self.scope.whole_org(), api::CATALOG, &[name]).is_some();
+            let is_own = self
+                .estate
+                .managed(&self.scope.whole_org(), api::CATALOG, &[name])
+                .is_some();
             if listed.bearing(name).is_empty() && (is_own || self.api.session.is_system()) {
                 self.lead(catalog, api::CATALOG, &[], None);
             }
@@ -105,7 +146,10 @@ impl Subject<'_> {
         };
         self.lead(catalog, api::CATALOG, &[uuid], None);
         let items = self.estate.catalog_items(uuid).await?;
-        for item in ["template_name", "boot_image"].into_iter().filter_map(named) {
+        for item in ["template_name", "boot_image"]
+            .into_iter()
+            .filter_map(named)
+        {
             self.lead(item, api::ITEM, &items.bearing(item.1), None);
         }
         if let Some(vm) = named("vm_name_in_template")
@@ -113,7 +157,12 @@ impl Subject<'_> {
             && let Some(template) = uuid_of(&self.api.entity(api::ITEM, item).await?["Entity"])
         {
             let template = self.api.entity(api::TEMPLATE, template).await?;
-            self.lead(vm, api::VM, &bearing(&template["Children"]["Vm"], vm.1), None);
+            self.lead(
+                vm,
+                api::VM,
+                &bearing(&template["Children"]["Vm"], vm.1),
+                None,
+            );
         }
         Ok(())
     }

@@ -38,8 +38,16 @@ const UNDER_WAY: usize = 256;
 fn context(settings: &Settings) -> Context {
     let defaults = [session::ORG, session::VDC]
         .into_iter()
-        .filter_map(|setting| Some((setting.argument.to_owned(), settings.text(&setting).ok()??.to_owned())));
-    Context { defaults: defaults.collect(), ..Context::default() }
+        .filter_map(|setting| {
+            Some((
+                setting.argument.to_owned(),
+                settings.text(&setting).ok()??.to_owned(),
+            ))
+        });
+    Context {
+        defaults: defaults.collect(),
+        ..Context::default()
+    }
 }
 
 async fn observe(visit: &Visit<'_>) -> Observations {

@@ -8,12 +8,20 @@ use crate::http::Failure;
 use crate::providers::view::View;
 
 pub async fn independent_disk(subject: &Subject<'_>) -> Sought {
-    let Some(disk) = subject.find(api::DISK, subject.uuid()?).await? else { return Ok(None) };
+    let Some(disk) = subject.find(api::DISK, subject.uuid()?).await? else {
+        return Ok(None);
+    };
     subject.follow_scope(holder(&disk)).await?;
     subject.follow_profile().await?;
     // Before API 33.0 the size is in bytes.
-    let size = disk["sizeMb"].as_u64().or_else(|| Some(disk["size"].as_u64()? >> 20));
-    let size_name = if subject.state["size_in_mb"].is_blank() { "size" } else { "size_in_mb" };
+    let size = disk["sizeMb"]
+        .as_u64()
+        .or_else(|| Some(disk["size"].as_u64()? >> 20));
+    let size_name = if subject.state["size_in_mb"].is_blank() {
+        "size"
+    } else {
+        "size_in_mb"
+    };
     let (bus, controller) = match (disk["busType"].text(), disk["busSubType"].text()) {
         ("5", _) => (Some("IDE"), Some("IDE")),
         ("6", controller) => (Some("SCSI"), Some(controller)),
@@ -37,17 +45,37 @@ pub async fn internal_disk(subject: &Subject<'_>) -> Sought {
     vapp::follow(subject, housed.map(|housed| &housed.vapp)).await?;
     if let Some(vapp) = vapp::named(subject).await? {
         let attached = housed.and_then(|housed| uuid_of(&housed.vm));
-        subject.lead(("vm_name", vm_name), api::VM, &bearing(&vapp["Children"]["Vm"], vm_name), attached);
+        subject.lead(
+            ("vm_name", vm_name),
+            api::VM,
+            &bearing(&vapp["Children"]["Vm"], vm_name),
+            attached,
+        );
     }
     subject.follow_profile().await?;
-    let Some(housed) = located? else { return Ok(None) };
+    let Some(housed) = located? else {
+        return Ok(None);
+    };
     if housed.vm.get("VmSpecSection").is_none() {
-        return Err(Failure::new("the API describes a VM's disks only from version 32.0 on"));
+        return Err(Failure::new(
+            "the API describes a VM's disks only from version 32.0 on",
+        ));
     }
     let mut slots = housed.disks().iter().filter(|slot| slot["Disk"].is_null());
-    let Some(slot) = slots.find(|slot| slot["DiskId"].text() == subject.resource.id()) else { return Ok(None) };
-    let buses = [(1, "ide"), (3, "parallel"), (4, "sas"), (5, "paravirtual"), (6, "sata"), (7, "nvme")];
-    let bus = buses.into_iter().find(|(adapter, _)| slot["AdapterType"].as_u64() == Some(*adapter));
+    let Some(slot) = slots.find(|slot| slot["DiskId"].text() == subject.resource.id()) else {
+        return Ok(None);
+    };
+    let buses = [
+        (1, "ide"),
+        (3, "parallel"),
+        (4, "sas"),
+        (5, "paravirtual"),
+        (6, "sata"),
+        (7, "nvme"),
+    ];
+    let bus = buses
+        .into_iter()
+        .find(|(adapter, _)| slot["AdapterType"].as_u64() == Some(*adapter));
     let view = View::of(slot)
         .set_some("bus_type", bus.map(|(_, name)| name))
         .rename("size_in_mb", "SizeMb")
@@ -59,21 +87,48 @@ pub async fn internal_disk(subject: &Subject<'_>) -> Sought {
 
 /// A disk's ID is unique only in its VM, so the VM that the state knows by these names comes first.
 async fn owner(subject: &Subject<'_>, vm_name: &str) -> Sought<Housed> {
-    if let Some(uuid) = subject.estate.managed(&subject.scope, api::VM, &[subject.state["vapp_name"].text(), vm_name]) {
+    if let Some(uuid) = subject.estate.managed(
+        &subject.scope,
+        api::VM,
+        &[subject.state["vapp_name"].text(), vm_name],
+    ) {
         return vm::locate(subject, uuid).await;
     }
-    let Some(vapp) = vapp::meant(subject).await? else { return Ok(None) };
-    Housed::within(vapp, |vm| vm["name"].text() == vm_name).map(Some).ok_or_else(|| vapp::untraceable("VM", vm_name))
+    let Some(vapp) = vapp::meant(subject).await? else {
+        return Ok(None);
+    };
+    Housed::within(vapp, |vm| vm["name"].text() == vm_name)
+        .map(Some)
+        .ok_or_else(|| vapp::untraceable("VM", vm_name))
 }
 
 pub async fn catalog(subject: &Subject<'_>) -> Sought {
-    let Some(catalog) = subject.find_as_administrator(api::CATALOG, subject.uuid()?).await? else { return Ok(None) };
+    let Some(catalog) = subject
+        .find_as_administrator(api::CATALOG, subject.uuid()?)
+        .await?
+    else {
+        return Ok(None);
+    };
     subject.follow_scope(None).await?;
-    let profile = catalog.get("CatalogStorageProfiles").map(|profiles| uuid_of(first(&profiles["VdcStorageProfile"])));
+    let profile = catalog
+        .get("CatalogStorageProfiles")
+        .map(|profiles| uuid_of(first(&profiles["VdcStorageProfile"])));
     let view = vapp::described(&catalog)
-        .set_some("storage_profile_id", profile.map(|uuid| uuid.map(|uuid| api::PROFILE.id(uuid))))
-        .rename("publish_enabled", "PublishExternalCatalogParams.IsPublishedExternally")
-        .rename("cache_enabled", "PublishExternalCatalogParams.IsCacheEnabled")
-        .rename("preserve_identity_information", "PublishExternalCatalogParams.PreserveIdentityInfoFlag");
+        .set_some(
+            "storage_profile_id",
+            profile.map(|uuid| uuid.map(|uuid| api::PROFILE.id(uuid))),
+        )
+        .rename(
+            "publish_enabled",
+            "PublishExternalCatalogParams.IsPublishedExternally",
+        )
+        .rename(
+            "cache_enabled",
+            "PublishExternalCatalogParams.IsCacheEnabled",
+        )
+        .rename(
+            "preserve_identity_information",
+            "PublishExternalCatalogParams.PreserveIdentityInfoFlag",
+        );
     subject.with_maps(view.finish(), api::CATALOG).await
 }

@@ -25,7 +25,14 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(estate: &'a Estate<'a>, resource: &'a Resource) -> Self {
         let (api, state, scope) = (estate.api, &resource.attributes, estate.scope(resource));
-        Self { estate, api, resource, state, scope, leads: RefCell::default() }
+        Self {
+            estate,
+            api,
+            resource,
+            state,
+            scope,
+            leads: RefCell::default(),
+        }
     }
 
     pub fn conclude(self, view: Sought) -> Observation {
@@ -33,11 +40,23 @@ impl<'a> Subject<'a> {
         let mut leads = self.leads.into_inner();
         leads.sort_by(|a, b| (&a.attribute, &a.name).cmp(&(&b.attribute, &b.name)));
         leads.dedup();
-        Observation { live, related: Related { leads, ..Related::default() } }
+        Observation {
+            live,
+            related: Related {
+                leads,
+                ..Related::default()
+            },
+        }
     }
 
     /// Records that `name` leads to the entities with the UUIDs `found`.
-    pub fn lead(&self, (attribute, name): (&str, &str), kind: Kind, found: &[&str], attached: Option<&str>) {
+    pub fn lead(
+        &self,
+        (attribute, name): (&str, &str),
+        kind: Kind,
+        found: &[&str],
+        attached: Option<&str>,
+    ) {
         self.leads.borrow_mut().push(Lead {
             attribute: attribute.into(),
             name: name.into(),
@@ -47,34 +66,52 @@ impl<'a> Subject<'a> {
     }
 
     pub fn uuid(&self) -> Result<&'a str, Failure> {
-        uuid(self.resource.id())
-            .ok_or_else(|| Failure::new("its ID holds no UUID; refresh the state with provider 2.5 or later"))
+        uuid(self.resource.id()).ok_or_else(|| {
+            Failure::new("its ID holds no UUID; refresh the state with provider 2.5 or later")
+        })
     }
 
     pub async fn vdc(&self) -> Result<Option<Rc<Vdc>>, Failure> {
-        Ok(self.optional("names within a VDC", self.estate.vdc(&self.scope).await)?.flatten())
+        Ok(self
+            .optional("names within a VDC", self.estate.vdc(&self.scope).await)?
+            .flatten())
     }
 
     pub async fn find(&self, kind: Kind, uuid: &str) -> Sought {
-        self.confirm(self.api.entity(kind, uuid).await, kind.listing, uuid).await
+        self.confirm(self.api.entity(kind, uuid).await, kind.listing, uuid)
+            .await
     }
 
     /// The administrator's view, which extends the user's, or the user's where that is refused.
     pub async fn find_as_administrator(&self, kind: Kind, uuid: &str) -> Sought {
         match self.api.admin_entity(kind, uuid).await {
-            Err(failure) if is_forbidden(&failure) => Ok(self.find(kind, uuid).await?.inspect(|_| {
-                self.go_without(&format!("the administrator's settings of {}", self.resource.type_name()));
-            })),
+            Err(failure) if is_forbidden(&failure) => {
+                Ok(self.find(kind, uuid).await?.inspect(|_| {
+                    self.go_without(&format!(
+                        "the administrator's settings of {}",
+                        self.resource.type_name()
+                    ));
+                }))
+            }
             entity => entity.map(Some),
         }
     }
 
     /// A refusal means gone only if a listing that would have shown the object lacks it too.
-    pub async fn confirm(&self, fetched: Result<Value, Failure>, listing: Listing, uuid: &str) -> Sought {
+    pub async fn confirm(
+        &self,
+        fetched: Result<Value, Failure>,
+        listing: Listing,
+        uuid: &str,
+    ) -> Sought {
         match fetched {
             Err(failure) if is_forbidden(&failure) => {
                 self.require_sight().await?;
-                if self.api.list(listing).await?.get(uuid).is_some() { Err(failure) } else { Ok(None) }
+                if self.api.list(listing).await?.get(uuid).is_some() {
+                    Err(failure)
+                } else {
+                    Ok(None)
+                }
             }
             fetched => fetched.map(Some),
         }
@@ -92,7 +129,10 @@ impl<'a> Subject<'a> {
         } else {
             return Ok(());
         };
-        Err(Failure::new(format!("the login to org {} sees no {unseen}; check what it may read", session.org)))
+        Err(Failure::new(format!(
+            "the login to org {} sees no {unseen}; check what it may read",
+            session.org
+        )))
     }
 
     /// Goes on, with a warning, without what the API declines to tell this user. Any other failure stands.
@@ -107,16 +147,22 @@ impl<'a> Subject<'a> {
     }
 
     fn go_without(&self, what: &str) {
-        let warning = format!("provider vcd: {what} could not be checked, as the login may not read them");
+        let warning =
+            format!("provider vcd: {what} could not be checked, as the login may not read them");
         self.estate.visit.remark(Remark::warning(warning));
     }
 
     /// Adds to a view the maps that take a request each, where the resource's version has them.
     pub async fn with_maps(&self, view: Value, kind: Kind) -> Sought {
-        let section = async |attribute: &str, section: &str, root: &str| match self.state.get(attribute) {
-            Some(_) => self.api.section(kind, self.uuid()?, section, root).await.map(Some),
-            None => Ok(None),
-        };
+        let section =
+            async |attribute: &str, section: &str, root: &str| match self.state.get(attribute) {
+                Some(_) => self
+                    .api
+                    .section(kind, self.uuid()?, section, root)
+                    .await
+                    .map(Some),
+                None => Ok(None),
+            };
         let (metadata, products) = tokio::try_join!(
             section("metadata", "metadata", "Metadata"),
             section("guest_properties", "productSections", "ProductSectionList"),
@@ -130,16 +176,28 @@ impl<'a> Subject<'a> {
         // The server notes by itself which template a vApp or VM came from.
         let is_inherited = |key: &str| {
             [api::VAPP, api::VM].contains(&kind)
-                && ["vapp.origin.", "vm.origin."].iter().any(|start| key.starts_with(start))
+                && ["vapp.origin.", "vm.origin."]
+                    .iter()
+                    .any(|start| key.starts_with(start))
                 && self.state["metadata"].get(key).is_none()
         };
         let entries = each(&metadata["MetadataEntry"]).iter();
-        let entries = entries.map(|entry| (entry["Key"].text(), entry["TypedValue"]["Value"].text().into()));
+        let entries = entries.map(|entry| {
+            (
+                entry["Key"].text(),
+                entry["TypedValue"]["Value"].text().into(),
+            )
+        });
         Value::object(entries.filter(|(key, _)| !is_inherited(key)))
     }
 }
 
 fn guest_properties(products: &Value) -> Value {
-    let properties = each(&products["ProductSection"]).iter().flat_map(|section| each(&section["Property"]));
-    Value::object(properties.filter_map(|it| Some((it["key"].text(), it.get("Value")?["value"].text().into()))))
+    let properties = each(&products["ProductSection"])
+        .iter()
+        .flat_map(|section| each(&section["Property"]));
+    Value::object(
+        properties
+            .filter_map(|it| Some((it["key"].text(), it.get("Value")?["value"].text().into()))),
+    )
 }

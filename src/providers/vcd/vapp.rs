@@ -8,28 +8,43 @@ use crate::model::Value;
 use crate::providers::view::View;
 
 pub async fn observe(subject: &Subject<'_>) -> Sought {
-    let Some(vapp) = subject.find(api::VAPP, subject.uuid()?).await? else { return Ok(None) };
+    let Some(vapp) = subject.find(api::VAPP, subject.uuid()?).await? else {
+        return Ok(None);
+    };
     subject.follow_scope(holder(&vapp)).await?;
     // Before provider 3.0, a vApp could be made from a template.
     subject.follow_catalog().await?;
     subject.follow_profile().await?;
-    subject.follow_org_network(("network_name", subject.state["network_name"].text()), &Value::Null).await?;
+    subject
+        .follow_org_network(
+            ("network_name", subject.state["network_name"].text()),
+            &Value::Null,
+        )
+        .await?;
     let lease = View::of(&vapp["LeaseSettingsSection"])
         .rename("runtime_lease_in_sec", "DeploymentLeaseInSeconds")
         .rename("storage_lease_in_sec", "StorageLeaseInSeconds");
-    let view = described(&vapp).when(!subject.state["lease"].is_empty(), |view| view.set("lease", lease.block()));
+    let view = described(&vapp).when(!subject.state["lease"].is_empty(), |view| {
+        view.set("lease", lease.block())
+    });
     subject.with_maps(view.finish(), api::VAPP).await
 }
 
 /// What every entity has.
 pub fn described(entity: &Value) -> View<'_> {
-    View::of(entity).set("name", entity["name"].text()).set("description", entity["Description"].text())
+    View::of(entity)
+        .set("name", entity["name"].text())
+        .set("description", entity["Description"].text())
 }
 
 /// The vApp to which `vapp_name` leads, if it leads to one that can be read.
 pub async fn named(subject: &Subject<'_>) -> Result<Option<Value>, Failure> {
-    let Some(vdc) = subject.vdc().await? else { return Ok(None) };
-    let [uuid] = vdc.bearing(api::VAPP, subject.state["vapp_name"].text())[..] else { return Ok(None) };
+    let Some(vdc) = subject.vdc().await? else {
+        return Ok(None);
+    };
+    let [uuid] = vdc.bearing(api::VAPP, subject.state["vapp_name"].text())[..] else {
+        return Ok(None);
+    };
     match subject.api.entity(api::VAPP, uuid).await {
         Err(failure) if is_forbidden(&failure) => Ok(None),
         vapp => vapp.map(Some),
@@ -42,18 +57,31 @@ pub async fn meant(subject: &Subject<'_>) -> Sought {
     if let Some(uuid) = subject.estate.managed(&subject.scope, api::VAPP, &[name]) {
         return subject.find(api::VAPP, uuid).await;
     }
-    named(subject).await?.map(Some).ok_or_else(|| untraceable("vApp", name))
+    named(subject)
+        .await?
+        .map(Some)
+        .ok_or_else(|| untraceable("vApp", name))
 }
 
 /// For an object that has no ID of its own, and whose holder may be gone or merely renamed.
 pub fn untraceable(kind: &str, name: &str) -> Failure {
-    Failure::new(format!("it can be found only through its {kind}, and the login sees no {kind} named {name:?}"))
+    Failure::new(format!(
+        "it can be found only through its {kind}, and the login sees no {kind} named {name:?}"
+    ))
 }
 
 /// Follows `vapp_name`, `org` and `vdc`. `home` is the vApp that the object is in.
 pub async fn follow(subject: &Subject<'_>, home: Option<&Value>) -> Result<(), Failure> {
-    let attached = home.and_then(uuid_of).or_else(|| uuid(subject.state["vapp_id"].text()));
-    subject.follow_in_vdc(("vapp_name", subject.state["vapp_name"].text()), api::VAPP, attached).await?;
+    let attached = home
+        .and_then(uuid_of)
+        .or_else(|| uuid(subject.state["vapp_id"].text()));
+    subject
+        .follow_in_vdc(
+            ("vapp_name", subject.state["vapp_name"].text()),
+            api::VAPP,
+            attached,
+        )
+        .await?;
     match home {
         Some(vapp) => subject.follow_scope(holder(vapp)).await,
         None => Ok(()),

@@ -10,10 +10,27 @@ use crate::model::Value;
 use crate::providers::view::View;
 
 pub async fn observe(subject: &Subject<'_>) -> Sought {
-    let Some(vdc) = subject.find_as_administrator(api::VDC, subject.uuid()?).await? else { return Ok(None) };
+    let Some(vdc) = subject
+        .find_as_administrator(api::VDC, subject.uuid()?)
+        .await?
+    else {
+        return Ok(None);
+    };
     subject.follow_scope(None).await?;
-    subject.follow_reference("provider_vdc_name", api::PROVIDER_VDC, &vdc["ProviderVdcReference"]).await?;
-    subject.follow_reference("network_pool_name", api::NETWORK_POOL, &vdc["NetworkPoolReference"]).await?;
+    subject
+        .follow_reference(
+            "provider_vdc_name",
+            api::PROVIDER_VDC,
+            &vdc["ProviderVdcReference"],
+        )
+        .await?;
+    subject
+        .follow_reference(
+            "network_pool_name",
+            api::NETWORK_POOL,
+            &vdc["NetworkPoolReference"],
+        )
+        .await?;
     let profiles = match vdc.get("ProviderVdcReference") {
         Some(_) => subject.optional("storage profiles", storage_profiles(subject, &vdc).await)?,
         None => None,
@@ -34,7 +51,12 @@ pub async fn observe(subject: &Subject<'_>) -> Sought {
         .rename("network_quota", "NetworkQuota")
         .rename("nic_quota", "NicQuota")
         .rename("vm_quota", "VmQuota")
-        .set_some("network_pool_name", vdc["NetworkPoolReference"]["name"].scalar().filter(|name| !name.is_empty()))
+        .set_some(
+            "network_pool_name",
+            vdc["NetworkPoolReference"]["name"]
+                .scalar()
+                .filter(|name| !name.is_empty()),
+        )
         .rename("provider_vdc_name", "ProviderVdcReference.name")
         .set_some("compute_capacity", vdc.get("ComputeCapacity").map(capacity))
         .set_some("storage_profile", profiles);
@@ -42,8 +64,16 @@ pub async fn observe(subject: &Subject<'_>) -> Sought {
 }
 
 fn capacity(capacity: &Value) -> Value {
-    let part = |name| View::of(&capacity[name]).rename("allocated", "Allocated").rename("limit", "Limit").block();
-    View::of(capacity).set("cpu", part("Cpu")).set("memory", part("Memory")).block()
+    let part = |name| {
+        View::of(&capacity[name])
+            .rename("allocated", "Allocated")
+            .rename("limit", "Limit")
+            .block()
+    };
+    View::of(capacity)
+        .set("cpu", part("Cpu"))
+        .set("memory", part("Memory"))
+        .block()
 }
 
 async fn storage_profiles(subject: &Subject<'_>, vdc: &Value) -> Result<Value, Failure> {
@@ -51,11 +81,31 @@ async fn storage_profiles(subject: &Subject<'_>, vdc: &Value) -> Result<Value, F
         let uuid = uuid_of(reference).ok_or_else(|| Failure::lacking("href"))?;
         let profile = subject.api.admin_entity(api::PROFILE, uuid).await?;
         let name = profile["name"].text();
-        if subject.state["storage_profile"].items().iter().any(|stored| stored["name"].text() == name) {
-            subject.lead(("storage_profile.name", name), api::PROFILE, &[uuid], Some(uuid));
+        if subject.state["storage_profile"]
+            .items()
+            .iter()
+            .any(|stored| stored["name"].text() == name)
+        {
+            subject.lead(
+                ("storage_profile.name", name),
+                api::PROFILE,
+                &[uuid],
+                Some(uuid),
+            );
         }
-        let view = View::of(&profile).set("name", name).rename("enabled", "Enabled");
-        Ok(view.rename("limit", "Limit").rename("default", "Default").finish())
+        let view = View::of(&profile)
+            .set("name", name)
+            .rename("enabled", "Enabled");
+        Ok(view
+            .rename("limit", "Limit")
+            .rename("default", "Default")
+            .finish())
     };
-    try_join_all(each(&vdc["VdcStorageProfiles"]["VdcStorageProfile"]).iter().map(view)).await.map(Value::from_iter)
+    try_join_all(
+        each(&vdc["VdcStorageProfiles"]["VdcStorageProfile"])
+            .iter()
+            .map(view),
+    )
+    .await
+    .map(Value::from_iter)
 }

@@ -35,7 +35,10 @@ pub struct Housed {
 
 impl Housed {
     pub fn within(vapp: Value, is_wanted: impl Fn(&Value) -> bool) -> Option<Self> {
-        let vm = each(&vapp["Children"]["Vm"]).iter().find(|vm| is_wanted(vm))?.clone();
+        let vm = each(&vapp["Children"]["Vm"])
+            .iter()
+            .find(|vm| is_wanted(vm))?
+            .clone();
         Some(Self { vapp, vm })
     }
 
@@ -47,11 +50,21 @@ impl Housed {
 /// Looks in the vApp that the resource names, which serves all its VMs, and only then asks by ID.
 pub async fn locate(subject: &Subject<'_>, uuid: &str) -> Sought<Housed> {
     let named = vapp::named(subject).await?;
-    if let Some(housed) = named.and_then(|vapp| Housed::within(vapp, |vm| uuid_of(vm) == Some(uuid))) {
+    if let Some(housed) =
+        named.and_then(|vapp| Housed::within(vapp, |vm| uuid_of(vm) == Some(uuid)))
+    {
         return Ok(Some(housed));
     }
-    let Some(vm) = subject.find(api::VM, uuid).await? else { return Ok(None) };
-    let vapp = subject.api.entity(api::VAPP, holder(&vm).ok_or_else(|| Failure::lacking("Link"))?).await?;
+    let Some(vm) = subject.find(api::VM, uuid).await? else {
+        return Ok(None);
+    };
+    let vapp = subject
+        .api
+        .entity(
+            api::VAPP,
+            holder(&vm).ok_or_else(|| Failure::lacking("Link"))?,
+        )
+        .await?;
     Ok(Some(Housed { vapp, vm }))
 }
 
@@ -62,35 +75,62 @@ pub async fn observe(subject: &Subject<'_>) -> Sought {
     subject.follow_profile().await?;
     follow_attachments(subject, housed.as_ref()).await?;
     match housed {
-        Some(housed) => subject.with_maps(view(&housed, subject.state), api::VM).await,
+        Some(housed) => {
+            subject
+                .with_maps(view(&housed, subject.state), api::VM)
+                .await
+        }
         None => Ok(None),
     }
 }
 
 async fn follow_attachments(subject: &Subject<'_>, housed: Option<&Housed>) -> Result<(), Failure> {
     let state = subject.state;
-    let nics = state["network"].items().iter().map(|nic| ("network.name", &nic["name"], nic["type"].text()));
-    let legacy =
-        [("network_name", "org"), ("vapp_network_name", "vapp")].map(|(name, kind)| (name, &state[name], kind));
+    let nics = state["network"]
+        .items()
+        .iter()
+        .map(|nic| ("network.name", &nic["name"], nic["type"].text()));
+    let legacy = [("network_name", "org"), ("vapp_network_name", "vapp")]
+        .map(|(name, kind)| (name, &state[name], kind));
     for (attribute, name, kind) in nics.chain(legacy).filter(|(_, name, _)| !name.is_empty()) {
         let config = housed.and_then(|housed| network::config_named(&housed.vapp, name.text()));
         if kind == "org" {
-            let parent = config.map_or(&Value::Null, |config| &config["Configuration"]["ParentNetwork"]);
-            subject.follow_org_network((attribute, name.text()), parent).await?;
+            let parent = config.map_or(
+                &Value::Null,
+                |config| &config["Configuration"]["ParentNetwork"],
+            );
+            subject
+                .follow_org_network((attribute, name.text()), parent)
+                .await?;
         } else if kind == "vapp" && housed.is_some() {
             let found = config.and_then(network::config_uuid);
             if config.is_some() == found.is_some() {
-                subject.lead((attribute, name.text()), api::VAPP_NETWORK, found.as_slice(), found);
+                subject.lead(
+                    (attribute, name.text()),
+                    api::VAPP_NETWORK,
+                    found.as_slice(),
+                    found,
+                );
             }
         }
     }
     for name in state["disk"].items().iter().map(|disk| disk["name"].text()) {
-        let mut disks = housed.into_iter().flat_map(Housed::disks).map(|slot| &slot["Disk"]);
-        let attached = disks.find(|disk| disk["name"].text() == name).and_then(uuid_of);
-        subject.follow_in_vdc(("disk.name", name), api::DISK, attached).await?;
+        let mut disks = housed
+            .into_iter()
+            .flat_map(Housed::disks)
+            .map(|slot| &slot["Disk"]);
+        let attached = disks
+            .find(|disk| disk["name"].text() == name)
+            .and_then(uuid_of);
+        subject
+            .follow_in_vdc(("disk.name", name), api::DISK, attached)
+            .await?;
     }
     for disk in state["override_template_disk"].items() {
-        let name = ("override_template_disk.storage_profile", disk["storage_profile"].text());
+        let name = (
+            "override_template_disk.storage_profile",
+            disk["storage_profile"].text(),
+        );
         subject.follow_in_vdc(name, api::PROFILE, None).await?;
     }
     Ok(())
@@ -100,38 +140,73 @@ fn view(housed: &Housed, state: &Value) -> Value {
     let vm = &housed.vm;
     let item = |kind| {
         let mut items = each(&vm["VirtualHardwareSection"]["Item"]).iter();
-        items.find(|item| item["ResourceType"].as_u64() == Some(kind)).unwrap_or(&Value::Null)
+        items
+            .find(|item| item["ResourceType"].as_u64() == Some(kind))
+            .unwrap_or(&Value::Null)
     };
-    let policy = |name: &str| vm.get("ComputePolicy").map(|policies| policies[name]["id"].text());
-    let has_legacy_nics = !(state["network_name"].is_empty() && state["vapp_network_name"].is_empty());
+    let policy = |name: &str| {
+        vm.get("ComputePolicy")
+            .map(|policies| policies[name]["id"].text())
+    };
+    let has_legacy_nics =
+        !(state["network_name"].is_empty() && state["vapp_network_name"].is_empty());
     let view = vapp::described(vm)
         .set_some("cpus", content(&item(PROCESSOR)["VirtualQuantity"]))
         .set_some("cpu_cores", content(&item(PROCESSOR)["CoresPerSocket"]))
         .set_some("memory", content(&item(MEMORY)["VirtualQuantity"]))
-        .set_some("hardware_version", content(&vm["VmSpecSection"]["HardwareVersion"]))
+        .set_some(
+            "hardware_version",
+            content(&vm["VmSpecSection"]["HardwareVersion"]),
+        )
         .rename("computer_name", "GuestCustomizationSection.ComputerName")
         .rename("storage_profile", "StorageProfile.name")
         .rename("expose_hardware_virtualization", "nestedHypervisorEnabled")
         .rename("cpu_hot_add_enabled", "VmCapabilities.CpuHotAddEnabled")
-        .rename("memory_hot_add_enabled", "VmCapabilities.MemoryHotAddEnabled")
+        .rename(
+            "memory_hot_add_enabled",
+            "VmCapabilities.MemoryHotAddEnabled",
+        )
         .set_some("sizing_policy_id", policy("VmSizingPolicy"))
         .set_some("placement_policy_id", policy("VmPlacementPolicy"))
-        .set_some("network", vm.get("NetworkConnectionSection").filter(|_| !has_legacy_nics).map(|it| nics(it, housed)))
-        .set_some("disk", vm.get("VmSpecSection").map(|_| independent_disks(housed)))
-        .when(!state["boot_options"].is_empty(), |view| view.set("boot_options", boot_options(&vm["BootOptions"])))
+        .set_some(
+            "network",
+            vm.get("NetworkConnectionSection")
+                .filter(|_| !has_legacy_nics)
+                .map(|it| nics(it, housed)),
+        )
+        .set_some(
+            "disk",
+            vm.get("VmSpecSection").map(|_| independent_disks(housed)),
+        )
+        .when(!state["boot_options"].is_empty(), |view| {
+            view.set("boot_options", boot_options(&vm["BootOptions"]))
+        })
         .when(!state["customization"].is_empty(), |view| {
-            view.set("customization", customization(&vm["GuestCustomizationSection"]))
+            view.set(
+                "customization",
+                customization(&vm["GuestCustomizationSection"]),
+            )
         });
-    let specified =
-        SPECIFICATION.iter().fold(View::of(&vm["VmSpecSection"]), |it, (name, field)| it.rename(name, field));
-    view.finish().with(specified.finish().entries().map(|(name, value)| (name, value.clone())))
+    let specified = SPECIFICATION
+        .iter()
+        .fold(View::of(&vm["VmSpecSection"]), |it, (name, field)| {
+            it.rename(name, field)
+        });
+    view.finish().with(
+        specified
+            .finish()
+            .entries()
+            .map(|(name, value)| (name, value.clone())),
+    )
 }
 
 fn nics(section: &Value, housed: &Housed) -> Value {
     let mut nics: Vec<_> = each(&section["NetworkConnection"]).iter().collect();
     nics.sort_by_key(|nic| nic["NetworkConnectionIndex"].as_u64());
     let view = |nic: &Value| {
-        let name = Some(nic["network"].text()).filter(|name| *name != "none").unwrap_or_default();
+        let name = Some(nic["network"].text())
+            .filter(|name| *name != "none")
+            .unwrap_or_default();
         let kind = network::config_named(&housed.vapp, name).map_or("none", |config| {
             let settings = &config["Configuration"];
             let has_own_subnet = !first(&settings["IpScopes"]["IpScope"])["IsInherited"].is_true();
@@ -144,13 +219,22 @@ fn nics(section: &Value, housed: &Housed) -> Value {
         View::of(nic)
             .set("name", name)
             .set("type", kind)
-            .set("is_primary", nic["NetworkConnectionIndex"] == section["PrimaryNetworkConnectionIndex"])
+            .set(
+                "is_primary",
+                nic["NetworkConnectionIndex"] == section["PrimaryNetworkConnectionIndex"],
+            )
             .rename("ip_allocation_mode", "IpAddressAllocationMode")
-            .when(nic["IpAddressAllocationMode"].text() != "DHCP", |view| view.rename("ip", "IpAddress"))
-            .rename("secondary_ip_allocation_mode", "SecondaryIpAddressAllocationMode")
-            .when(nic["SecondaryIpAddressAllocationMode"].text() != "DHCP", |view| {
-                view.rename("secondary_ip", "SecondaryIpAddress")
+            .when(nic["IpAddressAllocationMode"].text() != "DHCP", |view| {
+                view.rename("ip", "IpAddress")
             })
+            .rename(
+                "secondary_ip_allocation_mode",
+                "SecondaryIpAddressAllocationMode",
+            )
+            .when(
+                nic["SecondaryIpAddressAllocationMode"].text() != "DHCP",
+                |view| view.rename("secondary_ip", "SecondaryIpAddress"),
+            )
             .rename("mac", "MACAddress")
             .rename("adapter_type", "NetworkAdapterType")
             .rename("connected", "IsConnected")
@@ -161,11 +245,19 @@ fn nics(section: &Value, housed: &Housed) -> Value {
 
 fn independent_disks(housed: &Housed) -> Value {
     let view = |slot: &Value| {
-        let names =
-            [("name", &slot["Disk"]["name"]), ("bus_number", &slot["BusNumber"]), ("unit_number", &slot["UnitNumber"])];
+        let names = [
+            ("name", &slot["Disk"]["name"]),
+            ("bus_number", &slot["BusNumber"]),
+            ("unit_number", &slot["UnitNumber"]),
+        ];
         Value::object(names.map(|(name, value)| (name, value.text().into())))
     };
-    housed.disks().iter().filter(|slot| !slot["Disk"].is_null()).map(view).collect()
+    housed
+        .disks()
+        .iter()
+        .filter(|slot| !slot["Disk"].is_null())
+        .map(view)
+        .collect()
 }
 
 fn boot_options(options: &Value) -> Value {
@@ -183,7 +275,10 @@ fn customization(section: &Value) -> Value {
         .rename("enabled", "Enabled")
         .rename("change_sid", "ChangeSid")
         .rename("allow_local_admin_password", "AdminPasswordEnabled")
-        .rename("must_change_password_on_first_login", "ResetPasswordRequired")
+        .rename(
+            "must_change_password_on_first_login",
+            "ResetPasswordRequired",
+        )
         .rename("auto_generate_password", "AdminPasswordAuto")
         .rename("number_of_auto_logons", "AdminAutoLogonCount")
         .rename("join_domain", "JoinDomainEnabled")

@@ -17,23 +17,44 @@ pub fn to_value(element: Node) -> Value {
         return text.unwrap_or_default();
     }
     children.sort_by_key(|child| child.tag_name().name());
-    let children = children.chunk_by(|a, b| a.tag_name().name() == b.tag_name().name()).map(|alike| match alike {
-        [only] => (only.tag_name().name(), to_value(*only)),
-        _ => (alike[0].tag_name().name(), alike.iter().copied().map(to_value).collect()),
-    });
-    let attributes = element.attributes().map(|attribute| (attribute.name(), scalar(attribute.value())));
-    Value::object(attributes.chain(children).chain(text.map(|text| (TEXT, text))))
+    let children = children
+        .chunk_by(|a, b| a.tag_name().name() == b.tag_name().name())
+        .map(|alike| match alike {
+            [only] => (only.tag_name().name(), to_value(*only)),
+            _ => (
+                alike[0].tag_name().name(),
+                alike.iter().copied().map(to_value).collect(),
+            ),
+        });
+    let attributes = element
+        .attributes()
+        .map(|attribute| (attribute.name(), scalar(attribute.value())));
+    Value::object(
+        attributes
+            .chain(children)
+            .chain(text.map(|text| (TEXT, text))),
+    )
 }
 
 /// Typed only where [`Value::text`] gives the same spelling back.
 fn scalar(text: &str) -> Value {
-    let number = text.parse::<u64>().ok().filter(|number| number.to_string() == text);
-    number.map(Value::from).or_else(|| text.parse::<bool>().ok().map(Value::from)).unwrap_or_else(|| text.into())
+    let number = text
+        .parse::<u64>()
+        .ok()
+        .filter(|number| number.to_string() == text);
+    number
+        .map(Value::from)
+        .or_else(|| text.parse::<bool>().ok().map(Value::from))
+        .unwrap_or_else(|| text.into())
 }
 
 /// The occurrences of an element that may repeat.
 pub fn each(element: &Value) -> &[Value] {
-    if element.is_null() { &[] } else { element.members() }
+    if element.is_null() {
+        &[]
+    } else {
+        element.members()
+    }
 }
 
 pub fn first(element: &Value) -> &Value {
@@ -42,7 +63,9 @@ pub fn first(element: &Value) -> &Value {
 
 /// The text of an element, whether or not it has attributes.
 pub fn content(element: &Value) -> Option<Value> {
-    Some(element.get(TEXT).unwrap_or(element)).filter(|text| text.scalar().is_some()).cloned()
+    Some(element.get(TEXT).unwrap_or(element))
+        .filter(|text| text.scalar().is_some())
+        .cloned()
 }
 
 /// The last UUID in a URN or an href. Nothing else of an href is ever used.
@@ -51,7 +74,10 @@ pub fn uuid(text: &str) -> Option<&str> {
         text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
             && text.bytes().all(|it| it == b'-' || it.is_ascii_hexdigit())
     };
-    (36..=text.len()).rev().filter_map(|end| text.get(end - 36..end)).find(is_uuid)
+    (36..=text.len())
+        .rev()
+        .filter_map(|end| text.get(end - 36..end))
+        .find(is_uuid)
 }
 
 /// The UUID of an entity, of a reference to one, or of a query's record.
@@ -61,10 +87,17 @@ pub fn uuid_of(entity: &Value) -> Option<&str> {
 
 /// The UUID of what holds an entity: a VM's vApp, or a vApp's VDC.
 pub fn holder(entity: &Value) -> Option<&str> {
-    each(&entity["Link"]).iter().find(|link| link["rel"].text() == "up").and_then(uuid_of)
+    each(&entity["Link"])
+        .iter()
+        .find(|link| link["rel"].text() == "up")
+        .and_then(uuid_of)
 }
 
 /// The UUIDs of the entities that bear `name`. For the few entities within one vApp.
 pub fn bearing<'a>(entities: &'a Value, name: &str) -> Vec<&'a str> {
-    each(entities).iter().filter(|entity| entity["name"].text() == name).filter_map(uuid_of).collect()
+    each(entities)
+        .iter()
+        .filter(|entity| entity["name"].text() == name)
+        .filter_map(uuid_of)
+        .collect()
 }

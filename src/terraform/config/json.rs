@@ -26,13 +26,19 @@ pub fn parse_variables(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
 
 fn parse(file: &Arc<Path>, text: &str, kind: &str) -> Result<Body, Problem> {
     let invalid = |error: serde_json::Error| {
-        let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let line_start: usize = text
+            .split_inclusive('\n')
+            .take(error.line().saturating_sub(1))
+            .map(str::len)
+            .sum();
         let offset = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
         Problem::at(file, offset, "is not valid JSON, or is nested too deeply")
     };
     // Raw values are not held to serde_json's limit on depth, so this comes first.
     match serde_json::from_str(text).map_err(invalid)? {
-        Value::Map(_) => Ok(Source { file, text }.body(kind, serde_json::from_str(text).map_err(invalid)?)),
+        Value::Map(_) => {
+            Ok(Source { file, text }.body(kind, serde_json::from_str(text).map_err(invalid)?))
+        }
         _ => Err(Problem::at(file, 0, "is not a JSON object")),
     }
 }
@@ -56,8 +62,13 @@ fn is_dynamic(value: &RawValue) -> bool {
 
 fn holds_dynamic(value: &RawValue) -> bool {
     value.get().contains("\"dynamic\"")
-        && members(value)
-            .any(|(name, _, inner)| if name == "dynamic" { is_dynamic(inner) } else { holds_dynamic(inner) })
+        && members(value).any(|(name, _, inner)| {
+            if name == "dynamic" {
+                is_dynamic(inner)
+            } else {
+                holds_dynamic(inner)
+            }
+        })
 }
 
 struct Source<'t> {
@@ -74,8 +85,16 @@ impl Source<'_> {
                 continue;
             }
             let is_template = !matches!(kind, "tfvars" | "variable");
-            let value = if is_template { self.expression(value) } else { self.literal(value) };
-            body.attributes.push(Attribute { name, value, file: self.file.clone() });
+            let value = if is_template {
+                self.expression(value)
+            } else {
+                self.literal(value)
+            };
+            body.attributes.push(Attribute {
+                name,
+                value,
+                file: self.file.clone(),
+            });
         }
         body
     }
@@ -90,7 +109,13 @@ impl Source<'_> {
     ) {
         if labels.len() < count {
             for (label, key, inner) in members(value) {
-                self.blocks(kind, &[labels, &[label]].concat(), count, (key, inner), blocks);
+                self.blocks(
+                    kind,
+                    &[labels, &[label]].concat(),
+                    count,
+                    (key, inner),
+                    blocks,
+                );
             }
             return;
         }
@@ -98,16 +123,28 @@ impl Source<'_> {
             kind: kind.into(),
             labels: labels.to_vec(),
             body: self.body(kind, object),
-            header: Span { file: self.file.clone(), range: self.range(key) },
+            header: Span {
+                file: self.file.clone(),
+                range: self.range(key),
+            },
             end: None,
         }));
     }
 
     fn expression(&self, raw: &RawValue) -> Expr {
         let kind = if raw.get().starts_with('{') {
-            Kind::Object(members(raw).map(|(_, key, value)| (self.expression(key), self.expression(value))).collect())
+            Kind::Object(
+                members(raw)
+                    .map(|(_, key, value)| (self.expression(key), self.expression(value)))
+                    .collect(),
+            )
         } else if raw.get().starts_with('[') {
-            Kind::Tuple(items(raw).into_iter().map(|item| self.expression(item)).collect())
+            Kind::Tuple(
+                items(raw)
+                    .into_iter()
+                    .map(|item| self.expression(item))
+                    .collect(),
+            )
         } else {
             match self.literal(raw).kind {
                 Kind::Literal(Value::Text(text)) if text.contains("${") || text.contains("%{") => {
@@ -116,11 +153,17 @@ impl Source<'_> {
                 scalar => scalar,
             }
         };
-        Expr { kind, range: self.range(raw) }
+        Expr {
+            kind,
+            range: self.range(raw),
+        }
     }
 
     fn literal(&self, raw: &RawValue) -> Expr {
-        Expr { kind: Kind::Literal(serde_json::from_str(raw.get()).unwrap_or(Value::Unknown)), range: self.range(raw) }
+        Expr {
+            kind: Kind::Literal(serde_json::from_str(raw.get()).unwrap_or(Value::Unknown)),
+            range: self.range(raw),
+        }
     }
 
     fn range(&self, raw: &RawValue) -> Range<usize> {
@@ -130,21 +173,35 @@ impl Source<'_> {
 }
 
 fn items(raw: &RawValue) -> Vec<&RawValue> {
-    if raw.get().starts_with('[') { serde_json::from_str(raw.get()).unwrap_or_default() } else { vec![raw] }
+    if raw.get().starts_with('[') {
+        serde_json::from_str(raw.get()).unwrap_or_default()
+    } else {
+        vec![raw]
+    }
 }
 
 /// Wherever an object of blocks may stand, so may an array of them.
 fn objects(raw: &RawValue) -> impl Iterator<Item = &RawValue> {
-    items(raw).into_iter().filter(|item| item.get().starts_with('{'))
+    items(raw)
+        .into_iter()
+        .filter(|item| item.get().starts_with('{'))
 }
 
 /// Name, key and value, in the order written, repeats included and comments left out.
 fn members(raw: &RawValue) -> impl Iterator<Item = (CompactString, &RawValue, &RawValue)> {
     objects(raw)
         .flat_map(|object| {
-            serde_json::Deserializer::from_str(object.get()).deserialize_map(Members).unwrap_or_default()
+            serde_json::Deserializer::from_str(object.get())
+                .deserialize_map(Members)
+                .unwrap_or_default()
         })
-        .filter_map(|(key, value)| Some((serde_json::from_str::<CompactString>(key.get()).ok()?, key, value)))
+        .filter_map(|(key, value)| {
+            Some((
+                serde_json::from_str::<CompactString>(key.get()).ok()?,
+                key,
+                value,
+            ))
+        })
         .filter(|(name, ..)| name != COMMENT)
 }
 

@@ -51,7 +51,13 @@ pub struct Problem {
 
 impl Problem {
     fn at(file: &Arc<Path>, offset: usize, message: impl Into<String>) -> Self {
-        Self { span: Span { file: file.clone(), range: offset..offset }, message: message.into() }
+        Self {
+            span: Span {
+                file: file.clone(),
+                range: offset..offset,
+            },
+            message: message.into(),
+        }
     }
 }
 
@@ -98,8 +104,14 @@ impl Configuration {
     /// What all modules ask of a provider, named by the last part of its source address.
     pub fn version_constraints(&self, provider: &str) -> Vec<String> {
         let constraints = self.modules.iter().flat_map(|module| {
-            let required = module.requirements.values().filter(|required| required.name == provider);
-            let blocks = module.providers.values().filter(|block| module.provider_name(block.label()) == provider);
+            let required = module
+                .requirements
+                .values()
+                .filter(|required| required.name == provider);
+            let blocks = module
+                .providers
+                .values()
+                .filter(|block| module.provider_name(block.label()) == provider);
             let required = required.filter_map(|required| required.version.as_deref());
             required.chain(blocks.filter_map(|block| block.body.text("version")))
         });
@@ -108,16 +120,21 @@ impl Configuration {
 
     /// What all modules ask of Terraform itself.
     pub fn required_versions(&self) -> Vec<String> {
-        self.modules.iter().flat_map(|module| module.required_versions.clone()).collect()
+        self.modules
+            .iter()
+            .flat_map(|module| module.required_versions.clone())
+            .collect()
     }
 
     pub fn is_overridden(&self, address: &Address) -> bool {
-        self.node(&address.module).is_some_and(|node| node.module.is_overridden(address))
+        self.node(&address.module)
+            .is_some_and(|node| node.module.is_overridden(address))
     }
 
     /// Its module, or one above it, is not a local path.
     pub fn is_downloaded(&self, address: &Address) -> bool {
-        self.node(&address.module).is_some_and(|node| node.is_downloaded)
+        self.node(&address.module)
+            .is_some_and(|node| node.is_downloaded)
     }
 
     pub fn module(&self, path: &ModulePath) -> Option<&Module> {
@@ -130,16 +147,24 @@ impl Configuration {
 
     /// The deepest part of `path` that is written out: a value, or a block's header.
     pub fn locate(&self, address: &Address, path: Option<&AttributePath>) -> Option<Span> {
-        Some(locate::in_block(self.block(address)?, path.map_or(&[], AttributePath::steps)))
+        Some(locate::in_block(
+            self.block(address)?,
+            path.map_or(&[], AttributePath::steps),
+        ))
     }
 
     /// The decoded text that spans index into.
     pub fn text(&self, file: &Path) -> Option<&str> {
-        self.modules.iter().find_map(|module| module.texts.get(file)).map(AsRef::as_ref)
+        self.modules
+            .iter()
+            .find_map(|module| module.texts.get(file))
+            .map(AsRef::as_ref)
     }
 
     fn node(&self, path: &ModulePath) -> Option<&Node> {
-        path.0.iter().try_fold(&self.root, |node, step| node.children.get(&step.name))
+        path.0
+            .iter()
+            .try_fold(&self.root, |node, step| node.children.get(&step.name))
     }
 
     pub fn block(&self, address: &Address) -> Option<&Block> {

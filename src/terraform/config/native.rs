@@ -15,12 +15,24 @@ use crate::model::{Number, Span, Value};
 
 pub fn parse_body(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
     if let Some(offset) = too_wide(text) {
-        return Err(Problem::at(file, offset, "has an object of more than 20,000 entries; write it as JSON"));
+        return Err(Problem::at(
+            file,
+            offset,
+            "has an object of more than 20,000 entries; write it as JSON",
+        ));
     }
     // The parser's own message may name what it found.
     let parsed = parser::parse_body(text).map_err(|error| {
-        let message = if error.message().contains("depth") { "is nested too deeply" } else { "is not valid HCL" };
-        Problem::at(file, text.floor_char_boundary(error.location().offset()), message)
+        let message = if error.message().contains("depth") {
+            "is nested too deeply"
+        } else {
+            "is not valid HCL"
+        };
+        Problem::at(
+            file,
+            text.floor_char_boundary(error.location().offset()),
+            message,
+        )
     })?;
     Ok(Source(text).body(file, parsed))
 }
@@ -45,9 +57,15 @@ fn too_wide(text: &str) -> Option<usize> {
     for (offset, byte) in text.bytes().enumerate() {
         match (byte, open.last_mut()) {
             (b'{' | b'[' | b'(', _) => open.push((offset, 0, std::mem::take(&mut has_sign))),
-            (b'}' | b']' | b')', _) => has_sign = open.pop().is_some_and(|(.., outer_has_sign)| outer_has_sign),
+            (b'}' | b']' | b')', _) => {
+                has_sign = open
+                    .pop()
+                    .is_some_and(|(.., outer_has_sign)| outer_has_sign)
+            }
             (b'=' | b':', _) => has_sign = true,
-            (b'\n' | b',', Some((start, entries, _))) if has_sign && text.as_bytes()[*start] == b'{' => {
+            (b'\n' | b',', Some((start, entries, _)))
+                if has_sign && text.as_bytes()[*start] == b'{' =>
+            {
                 (*entries, has_sign) = (*entries + 1, false);
                 if *entries > MOST_ENTRIES {
                     return Some(*start);
@@ -82,11 +100,22 @@ impl Source<'_> {
 
     fn block(&self, file: &Arc<Path>, block: structure::Block) -> Block {
         let ident = block.ident.span().unwrap_or_default();
-        let header_end = block.labels.last().and_then(|label| label.span()).map_or(ident.end, |label| label.end);
+        let header_end = block
+            .labels
+            .last()
+            .and_then(|label| label.span())
+            .map_or(ident.end, |label| label.end);
         Block {
             kind: block.ident.as_str().into(),
-            labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
-            header: Span { file: file.clone(), range: ident.start..header_end },
+            labels: block
+                .labels
+                .iter()
+                .map(|label| label.as_str().into())
+                .collect(),
+            header: Span {
+                file: file.clone(),
+                range: ident.start..header_end,
+            },
             end: block.span().map(|whole| whole.end),
             body: self.body(file, block.body),
         }
@@ -100,16 +129,21 @@ impl Source<'_> {
             Expression::Bool(flag) => Kind::Literal((*flag.value()).into()),
             // The parser's value is a float beyond 64 bits.
             Expression::Number(number) => {
-                let exact = number.as_repr().and_then(|written| Number::parse(&written.replace([' ', '\t'], "")));
+                let exact = number
+                    .as_repr()
+                    .and_then(|written| Number::parse(&written.replace([' ', '\t'], "")));
                 Kind::Literal(exact.map_or(Value::Unknown, Value::Number))
             }
             Expression::String(text) => Kind::Literal(text.as_str().into()),
             Expression::Variable(name) => Kind::Name(name.as_str().into()),
             Expression::Parenthesis(inner) => lower(inner.inner()).kind,
             Expression::Array(items) => Kind::Tuple(items.iter().map(lower).collect()),
-            Expression::Object(entries) => {
-                Kind::Object(entries.iter().map(|(key, value)| (self.key(key), lower(value.expr()))).collect())
-            }
+            Expression::Object(entries) => Kind::Object(
+                entries
+                    .iter()
+                    .map(|(key, value)| (self.key(key), lower(value.expr())))
+                    .collect(),
+            ),
             Expression::StringTemplate(template) => self.template(template),
             Expression::HeredocTemplate(heredoc) => {
                 // The parser strips indentation otherwise than Terraform, and git may have changed the line ends.
@@ -120,9 +154,10 @@ impl Source<'_> {
                     self.template(&heredoc.template)
                 }
             }
-            Expression::Traversal(traversal) => {
-                Kind::Traversal(lower(&traversal.expr).into(), self.accesses(&traversal.operators, 0))
-            }
+            Expression::Traversal(traversal) => Kind::Traversal(
+                lower(&traversal.expr).into(),
+                self.accesses(&traversal.operators, 0),
+            ),
             Expression::FuncCall(call) if call.name.is_namespaced() => {
                 Kind::Opaque(call.args.iter().map(lower).collect())
             }
@@ -131,13 +166,18 @@ impl Source<'_> {
                 arguments: call.args.iter().map(lower).collect(),
                 expands: call.args.expand_final(),
             })),
-            Expression::UnaryOp(unary) => Kind::Unary(*unary.operator.value(), lower(&unary.expr).into()),
-            Expression::BinaryOp(binary) => {
-                Kind::Binary(*binary.operator.value(), [&binary.lhs_expr, &binary.rhs_expr].map(lower).into())
+            Expression::UnaryOp(unary) => {
+                Kind::Unary(*unary.operator.value(), lower(&unary.expr).into())
             }
-            Expression::Conditional(choice) => {
-                Kind::Conditional([&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(lower).into())
-            }
+            Expression::BinaryOp(binary) => Kind::Binary(
+                *binary.operator.value(),
+                [&binary.lhs_expr, &binary.rhs_expr].map(lower).into(),
+            ),
+            Expression::Conditional(choice) => Kind::Conditional(
+                [&choice.cond_expr, &choice.true_expr, &choice.false_expr]
+                    .map(lower)
+                    .into(),
+            ),
             Expression::ForExpr(each) => Kind::For(Box::new(For {
                 key_name: each.intro.key_var.as_ref().map(|name| name.as_str().into()),
                 value_name: each.intro.value_var.as_str().into(),
@@ -159,7 +199,11 @@ impl Source<'_> {
     }
 
     /// `[*]` takes all the accesses after it, and `.*` only those written with a dot.
-    fn accesses(&self, mut operators: &[Decorated<TraversalOperator>], splats: usize) -> Box<[Access]> {
+    fn accesses(
+        &self,
+        mut operators: &[Decorated<TraversalOperator>],
+        splats: usize,
+    ) -> Box<[Access]> {
         const MOST_SPLATS: usize = 32;
         let mut accesses = Vec::with_capacity(operators.len());
         while let [first, rest @ ..] = operators {
@@ -169,15 +213,22 @@ impl Source<'_> {
                 Access::Splat(self.accesses(inside, splats + 1))
             };
             let is_dotted = |operator: &&Decorated<TraversalOperator>| {
-                matches!(operator.value(), TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
+                matches!(
+                    operator.value(),
+                    TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_)
+                )
             };
             let access = match first.value() {
-                _ if splats == MOST_SPLATS => return [Access::Index(literal(Value::Unknown, None))].into(),
+                _ if splats == MOST_SPLATS => {
+                    return [Access::Index(literal(Value::Unknown, None))].into();
+                }
                 TraversalOperator::FullSplat(_) => splat(rest.len()),
                 TraversalOperator::AttrSplat(_) => splat(rest.iter().take_while(is_dotted).count()),
                 TraversalOperator::GetAttr(name) => Access::Attribute(name.as_str().into()),
                 TraversalOperator::Index(index) => Access::Index(self.expression(index)),
-                TraversalOperator::LegacyIndex(index) => Access::Index(literal((*index.value()).into(), None)),
+                TraversalOperator::LegacyIndex(index) => {
+                    Access::Index(literal((*index.value()).into(), None))
+                }
             };
             if !matches!(access, Access::Splat(_)) {
                 operators = rest;
@@ -200,7 +251,11 @@ impl Source<'_> {
             Element::Interpolation(part) => !part.strip.strip_start() && !part.strip.strip_end(),
             _ => element.is_literal(),
         });
-        if is_plain { Kind::Template(parts.collect()) } else { self.opaque(template) }
+        if is_plain {
+            Kind::Template(parts.collect())
+        } else {
+            self.opaque(template)
+        }
     }
 
     fn opaque(&self, template: &Template) -> Kind {
@@ -210,5 +265,8 @@ impl Source<'_> {
 }
 
 fn literal(value: Value, range: Option<Range<usize>>) -> Expr {
-    Expr { kind: Kind::Literal(value), range: range.unwrap_or_default() }
+    Expr {
+        kind: Kind::Literal(value),
+        range: range.unwrap_or_default(),
+    }
 }

@@ -19,7 +19,10 @@ pub fn names(folder: &Path) -> io::Result<BTreeSet<String>> {
 
 /// The stem of a configuration file's name, and whether the file is for OpenTofu alone.
 pub fn classify(name: &str) -> Option<(&str, bool)> {
-    let (stem, extension) = name.strip_suffix(".json").unwrap_or(name).rsplit_once('.')?;
+    let (stem, extension) = name
+        .strip_suffix(".json")
+        .unwrap_or(name)
+        .rsplit_once('.')?;
     matches!(extension, "tf" | "tofu").then_some((stem, extension == "tofu"))
 }
 
@@ -28,14 +31,19 @@ pub fn is_override(name: &str) -> bool {
 }
 
 pub fn is_json(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension == "json")
+    file.extension()
+        .is_some_and(|extension| extension == "json")
 }
 
 /// The names of a module's files, in the order of loading.
 pub fn configuration_files(folder: &Path, opentofu: bool) -> io::Result<Vec<String>> {
     let mut names = names(folder)?;
     names.retain(|name| classify(name).is_some() && !folder.join(name).is_dir());
-    let reads_tofu = opentofu || names.iter().filter_map(|name| classify(name)).all(|(_, is_tofu)| is_tofu);
+    let reads_tofu = opentofu
+        || names
+            .iter()
+            .filter_map(|name| classify(name))
+            .all(|(_, is_tofu)| is_tofu);
     let is_read = |name: &&String| match classify(name) {
         Some((stem, false)) => {
             let suffix = if name.ends_with(".json") { ".json" } else { "" };
@@ -52,7 +60,9 @@ pub fn read(file: &Arc<Path>) -> Result<Arc<str>, Problem> {
     if fs::metadata(file).is_ok_and(|metadata| metadata.len() > MOST_FILE_BYTES) {
         return Err(Problem::at(file, 0, "is larger than the limit of 16 MiB"));
     }
-    files::read(file).map(Arc::from).map_err(|error| Problem::at(file, 0, error.cause))
+    files::read(file)
+        .map(Arc::from)
+        .map_err(|error| Problem::at(file, 0, error.cause))
 }
 
 /// As [`read`], for a file that nobody named: a pipe or a device might never end.
@@ -65,5 +75,6 @@ pub fn read_found(file: &Arc<Path>) -> Result<Arc<str>, Problem> {
 
 /// All that could be a name, whether or not the text parses.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c))
+        .filter(|word| !word.is_empty())
 }

@@ -89,9 +89,11 @@ impl Access {
     /// The step that it takes, where that is written out.
     pub fn step(&self) -> Option<Step> {
         match self {
-            Self::Attribute(key) | Self::Index(Expr { kind: Kind::Literal(Value::Text(key)), .. }) => {
-                Some(Step::Key(key.clone()))
-            }
+            Self::Attribute(key)
+            | Self::Index(Expr {
+                kind: Kind::Literal(Value::Text(key)),
+                ..
+            }) => Some(Step::Key(key.clone())),
             Self::Index(index) => index.text()?.parse().ok().map(Step::Index),
             Self::Splat(_) => None,
         }
@@ -100,7 +102,9 @@ impl Access {
 
 impl Body {
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| attribute.name == name)
+        self.attributes
+            .iter()
+            .find(|attribute| attribute.name == name)
     }
 
     pub fn get(&self, name: &str) -> Option<&Expr> {
@@ -122,14 +126,20 @@ impl Body {
 
 impl Attribute {
     pub fn span(&self) -> Span {
-        Span { file: self.file.clone(), range: self.value.range.clone() }
+        Span {
+            file: self.file.clone(),
+            range: self.value.range.clone(),
+        }
     }
 }
 
 impl Block {
     /// The whole block, if it is in native syntax.
     pub fn span(&self) -> Option<Span> {
-        Some(Span { file: self.header.file.clone(), range: self.header.range.start..self.end? })
+        Some(Span {
+            file: self.header.file.clone(),
+            range: self.header.range.start..self.end?,
+        })
     }
 
     pub fn label(&self) -> &str {
@@ -142,7 +152,11 @@ impl Block {
 
     /// The argument that this nested block adds to.
     pub fn argument(&self) -> &str {
-        if self.is_dynamic() { self.label() } else { &self.kind }
+        if self.is_dynamic() {
+            self.label()
+        } else {
+            &self.kind
+        }
     }
 }
 
@@ -157,25 +171,37 @@ impl Expr {
     }
 
     pub fn items(&self) -> &[Expr] {
-        if let Kind::Tuple(items) = &self.kind { items } else { &[] }
+        if let Kind::Tuple(items) = &self.kind {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub fn entries(&self) -> &[(Expr, Expr)] {
-        if let Kind::Object(entries) = &self.kind { entries } else { &[] }
+        if let Kind::Object(entries) = &self.kind {
+            entries
+        } else {
+            &[]
+        }
     }
 
     /// The expressions that it is made of, but for the entries of an object.
     pub fn operands(&self) -> Vec<&Expr> {
         match &self.kind {
             Kind::Literal(_) | Kind::Name(_) | Kind::Object(_) => Vec::new(),
-            Kind::Tuple(parts) | Kind::Template(parts) | Kind::Opaque(parts) => parts.iter().collect(),
+            Kind::Tuple(parts) | Kind::Template(parts) | Kind::Opaque(parts) => {
+                parts.iter().collect()
+            }
             Kind::Quoted(inner) | Kind::Traversal(inner, _) | Kind::Unary(_, inner) => vec![inner],
             Kind::Call(call) => call.arguments.iter().collect(),
             Kind::Binary(_, sides) => sides.iter().collect(),
             Kind::Conditional(parts) => parts.iter().collect(),
-            Kind::For(each) => {
-                [&each.collection, &each.value].into_iter().chain(&each.key).chain(&each.condition).collect()
-            }
+            Kind::For(each) => [&each.collection, &each.value]
+                .into_iter()
+                .chain(&each.key)
+                .chain(&each.condition)
+                .collect(),
         }
     }
 
@@ -184,13 +210,18 @@ impl Expr {
         match &self.kind {
             Kind::Literal(_) => true,
             Kind::Tuple(parts) | Kind::Template(parts) => parts.iter().all(Self::is_literal),
-            Kind::Object(entries) => entries.iter().all(|(key, value)| key.is_literal() && value.is_literal()),
+            Kind::Object(entries) => entries
+                .iter()
+                .all(|(key, value)| key.is_literal() && value.is_literal()),
             _ => false,
         }
     }
 
     pub fn entry(&self, name: &str) -> Option<&Expr> {
-        self.entries().iter().rfind(|(key, _)| key.text() == Some(name)).map(|(_, value)| value)
+        self.entries()
+            .iter()
+            .rfind(|(key, _)| key.text() == Some(name))
+            .map(|(_, value)| value)
     }
 
     /// The parts of a static reference such as `aws.west`.

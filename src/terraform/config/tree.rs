@@ -28,10 +28,21 @@ pub struct Node {
 }
 
 /// What `earlier` modules have read is not read again, and `edited` texts take the place of their files.
-pub fn load(folder: &Folder, opentofu: bool, earlier: &[Arc<Module>], edited: &Texts) -> Configuration {
-    let mut loader = Loader { root: folder.path.clone(), opentofu, installed: installed(folder), ..Loader::default() };
+pub fn load(
+    folder: &Folder,
+    opentofu: bool,
+    earlier: &[Arc<Module>],
+    edited: &Texts,
+) -> Configuration {
+    let mut loader = Loader {
+        root: folder.path.clone(),
+        opentofu,
+        installed: installed(folder),
+        ..Loader::default()
+    };
     for module in earlier {
-        match files::real_folder(&module.folder).filter(|_| !module.texts.keys().any(|file| edited.contains_key(file)))
+        match files::real_folder(&module.folder)
+            .filter(|_| !module.texts.keys().any(|file| edited.contains_key(file)))
         {
             Some(identity) => _ = loader.modules.insert(identity, module.clone()),
             None => loader.texts.extend(module.texts.clone()),
@@ -41,9 +52,18 @@ pub fn load(folder: &Folder, opentofu: bool, earlier: &[Arc<Module>], edited: &T
     let root = loader.node(PathBuf::new(), "", false).unwrap_or_default();
     let modules: Vec<_> = loader.modules.into_values().collect();
     let is_complete = !loader.misses_module && modules.iter().all(|module| module.is_parsed());
-    loader.problems.sort_by(|a, b| (&a.span.file, a.span.range.start).cmp(&(&b.span.file, b.span.range.start)));
+    loader.problems.sort_by(|a, b| {
+        (&a.span.file, a.span.range.start).cmp(&(&b.span.file, b.span.range.start))
+    });
     loader.problems.dedup();
-    Configuration { folder: folder.clone(), opentofu, root, modules, problems: loader.problems, is_complete }
+    Configuration {
+        folder: folder.clone(),
+        opentofu,
+        root,
+        modules,
+        problems: loader.problems,
+        is_complete,
+    }
 }
 
 #[derive(Default)]
@@ -62,11 +82,18 @@ struct Loader {
 }
 
 impl Loader {
-    fn node(&mut self, directory: PathBuf, key: &str, is_downloaded: bool) -> Result<Node, &'static str> {
+    fn node(
+        &mut self,
+        directory: PathBuf,
+        key: &str,
+        is_downloaded: bool,
+    ) -> Result<Node, &'static str> {
         const NOT_FOUND: &str = "the folder of this module cannot be read";
         self.calls += 1;
         if self.calls > MOST_CALLS || self.callers.len() > MOST_NESTED_CALLS {
-            return Err("this call passes the limit of 20,000 module calls, nested at most 64 deep");
+            return Err(
+                "this call passes the limit of 20,000 module calls, nested at most 64 deep",
+            );
         }
         let folder: PathBuf = self.root.join(&directory).components().collect();
         let identity = files::real_folder(&folder).ok_or(NOT_FOUND)?;
@@ -75,23 +102,36 @@ impl Loader {
         }
         let module = match self.modules.get(&identity) {
             Some(module) => module.clone(),
-            None => {
-                Arc::new(Module::load(&folder, self.opentofu, &self.texts, &mut self.problems).map_err(|_| NOT_FOUND)?)
-            }
+            None => Arc::new(
+                Module::load(&folder, self.opentofu, &self.texts, &mut self.problems)
+                    .map_err(|_| NOT_FOUND)?,
+            ),
         };
         if module.is_empty() && !key.is_empty() {
             return Err("the folder of this module holds no configuration");
         }
         self.modules.insert(identity.clone(), module.clone());
-        let mut node = Node { module: module.clone(), directory, is_downloaded, children: BTreeMap::new() };
+        let mut node = Node {
+            module: module.clone(),
+            directory,
+            is_downloaded,
+            children: BTreeMap::new(),
+        };
         self.callers.push(identity);
         for (name, call) in &module.calls {
-            let key = if key.is_empty() { name.to_string() } else { format!("{key}.{name}") };
+            let key = if key.is_empty() {
+                name.to_string()
+            } else {
+                format!("{key}.{name}")
+            };
             match self.child(&node, call, &key) {
                 Ok(child) => _ = node.children.insert(name.clone(), child),
                 Err(message) => {
                     self.misses_module = true;
-                    self.problems.push(Problem { span: call.header.clone(), message: message.into() });
+                    self.problems.push(Problem {
+                        span: call.header.clone(),
+                        message: message.into(),
+                    });
                 }
             }
         }
@@ -100,26 +140,45 @@ impl Loader {
     }
 
     fn child(&mut self, parent: &Node, call: &Block, key: &str) -> Result<Node, &'static str> {
-        let source = call.body.text("source").unwrap_or_default().replace('\\', "/");
+        let source = call
+            .body
+            .text("source")
+            .unwrap_or_default()
+            .replace('\\', "/");
         if matches!(source.split('/').next(), Some("." | "..")) {
-            return self.node(clean(&parent.directory.join(source)), key, parent.is_downloaded);
+            return self.node(
+                clean(&parent.directory.join(source)),
+                key,
+                parent.is_downloaded,
+            );
         }
-        let directory = self.installed.get(key).ok_or("this module is not installed; run `terraform init`")?;
+        let directory = self
+            .installed
+            .get(key)
+            .ok_or("this module is not installed; run `terraform init`")?;
         self.node(clean(directory), key, true)
     }
 }
 
 fn installed(folder: &Folder) -> HashMap<String, PathBuf> {
-    let text = source::read_found(&folder.data_dir().join("modules/modules.json").into()).unwrap_or_default();
+    let text = source::read_found(&folder.data_dir().join("modules/modules.json").into())
+        .unwrap_or_default();
     let manifest: Value = serde_json::from_str(&text).unwrap_or_default();
     let entry = |module: &Value| {
         let key = module["Key"].text();
         // 0.11 writes `1.net;./net|subnet;./subnet`, and names a module's folder inside its package apart.
         let key = match key.strip_prefix("1.") {
-            Some(calls) => calls.split('|').filter_map(|call| call.split(';').next()).collect::<Vec<_>>().join("."),
+            Some(calls) => calls
+                .split('|')
+                .filter_map(|call| call.split(';').next())
+                .collect::<Vec<_>>()
+                .join("."),
             None => key.to_owned(),
         };
-        (key, Path::new(&module["Dir"].text().replace('\\', "/")).join(module["Root"].text()))
+        (
+            key,
+            Path::new(&module["Dir"].text().replace('\\', "/")).join(module["Root"].text()),
+        )
     };
     manifest["Modules"].items().iter().map(entry).collect()
 }

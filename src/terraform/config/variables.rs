@@ -22,12 +22,18 @@ pub struct VariableOptions {
 impl VariableOptions {
     /// Which `--var` flags, counted from 1, name no variable. A stray name may be a pasted secret, so it is not given.
     pub fn undeclared(&self, configuration: &Configuration) -> impl Iterator<Item = usize> {
-        let names = self.assignments.iter().filter_map(|assignment| match assignment {
-            Assignment::Var { name, .. } => Some(name.as_str()),
-            Assignment::File(_) => None,
-        });
+        let names = self
+            .assignments
+            .iter()
+            .filter_map(|assignment| match assignment {
+                Assignment::Var { name, .. } => Some(name.as_str()),
+                Assignment::File(_) => None,
+            });
         let declared = &configuration.root.module.variables;
-        names.zip(1..).filter(|(name, _)| !declared.contains_key(*name)).map(|(_, number)| number)
+        names
+            .zip(1..)
+            .filter(|(name, _)| !declared.contains_key(*name))
+            .map(|(_, number)| number)
     }
 }
 
@@ -63,11 +69,19 @@ impl Variables {
         environment: &BTreeMap<String, String>,
     ) -> Result<Self> {
         let declared = &configuration.root.module.variables;
-        let mut resolver = Resolver { configuration, declared, given: BTreeMap::new(), found: Self::default() };
+        let mut resolver = Resolver {
+            configuration,
+            declared,
+            given: BTreeMap::new(),
+            found: Self::default(),
+        };
         for (name, block) in declared {
             resolver.found.origins.insert(name.clone(), Origin::Default);
             if let Some(text) = environment.get(&format!("TF_VAR_{name}")) {
-                resolver.give(name, from_text(block, text).unwrap_or_else(|| literal(Value::Unknown)));
+                resolver.give(
+                    name,
+                    from_text(block, text).unwrap_or_else(|| literal(Value::Unknown)),
+                );
             }
         }
         resolver.read_folder(options);
@@ -84,17 +98,24 @@ impl Variables {
     pub fn edited(&self, configuration: &Configuration, texts: &Texts) -> Self {
         let mut edited = self.clone();
         let mut assigned = BTreeMap::new();
-        for (file, text) in texts.iter().filter(|(file, _)| self.texts.contains_key(*file)) {
+        for (file, text) in texts
+            .iter()
+            .filter(|(file, _)| self.texts.contains_key(*file))
+        {
             edited.texts.insert(file.clone(), text.clone());
             assigned.insert(file, parse(file, text).unwrap_or_default());
         }
         for (name, origin) in &mut edited.origins {
-            let Some(block) = configuration.root.module.variables.get(name) else { continue };
+            let Some(block) = configuration.root.module.variables.get(name) else {
+                continue;
+            };
             let value = match origin {
                 Origin::Default if configuration.root.module.is_doubtful(name) => continue,
                 Origin::Default => eval::root_variable(configuration, block, None),
                 Origin::File(assignment) => {
-                    let Some(file) = assigned.get(&assignment.file) else { continue };
+                    let Some(file) = assigned.get(&assignment.file) else {
+                        continue;
+                    };
                     let found = file.iter().rfind(|it| it.name == *name);
                     assignment.value = found.map_or(literal(Value::Unknown), |it| it.value.clone());
                     eval::root_variable(configuration, block, Some(&assignment.value))
@@ -123,7 +144,9 @@ impl Variables {
     }
 
     pub fn named(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.values.iter().map(|(name, value)| (name.as_str(), value))
+        self.values
+            .iter()
+            .map(|(name, value)| (name.as_str(), value))
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&Value> {
@@ -149,11 +172,15 @@ impl Resolver<'_> {
     fn give_planned(&mut self, name: &str, value: Expr) {
         let agrees = |block| {
             let written = self.given.get(name).and_then(|given| given.last());
-            let [written, planned] =
-                [written, Some(&value)].map(|it| eval::root_variable(self.configuration, block, it));
+            let [written, planned] = [written, Some(&value)]
+                .map(|it| eval::root_variable(self.configuration, block, it));
             written == planned
         };
-        let origin = self.found.origins.remove_entry(name).filter(|_| self.declared.get(name).is_some_and(agrees));
+        let origin = self
+            .found
+            .origins
+            .remove_entry(name)
+            .filter(|_| self.declared.get(name).is_some_and(agrees));
         self.give(name, value);
         self.found.origins.extend(origin);
     }
@@ -164,18 +191,27 @@ impl Resolver<'_> {
         let (mut automatic, others): (Vec<_>, Vec<_>) = names
             .iter()
             .filter(|name| tfvars_stem(name).is_some())
-            .partition(|name| tfvars_stem(name).is_some_and(|stem| stem == "terraform" || stem.ends_with(".auto")));
+            .partition(|name| {
+                tfvars_stem(name).is_some_and(|stem| stem == "terraform" || stem.ends_with(".auto"))
+            });
         automatic.sort_by_key(|name| tfvars_stem(name) != Some("terraform"));
         for name in automatic {
             let file = folder.join(name).into();
-            if let Err(problem) = source::read_found(&file).and_then(|text| self.read(&file, &text)) {
+            if let Err(problem) = source::read_found(&file).and_then(|text| self.read(&file, &text))
+            {
                 self.found.problems.push(problem);
                 self.forget_all_in(&file);
             }
         }
         // Nothing tells whether the last apply was given one of these with -var-file.
-        let named: BTreeSet<_> = options.assignments.iter().filter_map(Assignment::canonical_file).collect();
-        let below = names.iter().flat_map(|name| loose_tfvars(&folder.join(name)));
+        let named: BTreeSet<_> = options
+            .assignments
+            .iter()
+            .filter_map(Assignment::canonical_file)
+            .collect();
+        let below = names
+            .iter()
+            .flat_map(|name| loose_tfvars(&folder.join(name)));
         for file in others.iter().map(|name| folder.join(name)).chain(below) {
             if !file.canonicalize().is_ok_and(|file| named.contains(&file)) {
                 self.forget_all_in(&file.into());
@@ -186,7 +222,9 @@ impl Resolver<'_> {
     fn read(&mut self, file: &Arc<Path>, text: &Arc<str>) -> Result<(), Problem> {
         for assignment in parse(file, text)? {
             self.give(&assignment.name, assignment.value.clone());
-            self.found.origins.insert(assignment.name.clone(), Origin::File(assignment));
+            self.found
+                .origins
+                .insert(assignment.name.clone(), Origin::File(assignment));
         }
         self.found.texts.insert(file.clone(), text.clone());
         Ok(())
@@ -214,18 +252,29 @@ impl Resolver<'_> {
                     None => Some(literal(text.as_str().into())),
                 };
                 let help = "write a list or map as in a .tfvars file, such as [\"a\", \"b\"]";
-                let invalid = || Error::new(format_args!("--var {name}"), "is not a valid HCL value", help);
+                let invalid = || {
+                    Error::new(
+                        format_args!("--var {name}"),
+                        "is not a valid HCL value",
+                        help,
+                    )
+                };
                 self.give(name, value.ok_or_else(invalid)?);
                 Ok(())
             }
             Assignment::File(path) => {
                 let (file, name) = (path.as_path().into(), files::display(path));
-                let text = source::read(&file)
-                    .map_err(|problem| Error::new(&name, problem.message, "check the path given to --var-file"))?;
+                let text = source::read(&file).map_err(|problem| {
+                    Error::new(&name, problem.message, "check the path given to --var-file")
+                })?;
                 self.read(&file, &text).map_err(|problem| {
                     let (line, column) = files::line_and_column(&text, problem.span.range.start);
                     let help = "give --var-file a file that `terraform plan -var-file` accepts";
-                    Error::new(format_args!("{name}:{line}:{column}"), problem.message, help)
+                    Error::new(
+                        format_args!("{name}:{line}:{column}"),
+                        problem.message,
+                        help,
+                    )
                 })
             }
         }
@@ -236,18 +285,27 @@ impl Resolver<'_> {
             let given = self.given.remove(name).unwrap_or_default();
             let value_of = |given| eval::root_variable(self.configuration, block, given);
             let is_doubtful = given.is_empty() && self.configuration.root.module.is_doubtful(name);
-            let value = if is_doubtful { Value::Unknown } else { value_of(given.last()) };
+            let value = if is_doubtful {
+                Value::Unknown
+            } else {
+                value_of(given.last())
+            };
             if eval::is_secret(block) {
                 let all: BTreeSet<_> = given.iter().map(Some).chain([None]).map(value_of).collect();
-                self.found
-                    .secrets
-                    .extend(all.into_iter().filter(|value| !matches!(value, Value::Null | Value::Unknown)));
+                self.found.secrets.extend(
+                    all.into_iter()
+                        .filter(|value| !matches!(value, Value::Null | Value::Unknown)),
+                );
             }
             self.found.values.insert(name.clone(), value);
         }
         // What is not declared is never evaluated, but may still be a secret to mask.
         for (name, mut given) in self.given {
-            if let Some(Expr { kind: Kind::Literal(value), .. }) = given.pop() {
+            if let Some(Expr {
+                kind: Kind::Literal(value),
+                ..
+            }) = given.pop()
+            {
                 self.found.values.insert(name, value);
             }
         }
@@ -257,12 +315,18 @@ impl Resolver<'_> {
 
 impl Assignment {
     fn canonical_file(&self) -> Option<PathBuf> {
-        if let Self::File(path) = self { path.canonicalize().ok() } else { None }
+        if let Self::File(path) = self {
+            path.canonicalize().ok()
+        } else {
+            None
+        }
     }
 }
 
 fn tfvars_stem(name: &str) -> Option<&str> {
-    name.strip_suffix(".json").unwrap_or(name).strip_suffix(".tfvars")
+    name.strip_suffix(".json")
+        .unwrap_or(name)
+        .strip_suffix(".tfvars")
 }
 
 /// The variable files of a subfolder that is no module.
@@ -271,11 +335,19 @@ fn loose_tfvars(folder: &Path) -> Vec<PathBuf> {
     if names.iter().any(|name| source::classify(name).is_some()) {
         return Vec::new();
     }
-    names.iter().filter(|name| tfvars_stem(name).is_some()).map(|name| folder.join(name)).collect()
+    names
+        .iter()
+        .filter(|name| tfvars_stem(name).is_some())
+        .map(|name| folder.join(name))
+        .collect()
 }
 
 fn parse(file: &Arc<Path>, text: &str) -> Result<Vec<Attribute>, Problem> {
-    let parse = if source::is_json(file) { json::parse_variables } else { native::parse_body };
+    let parse = if source::is_json(file) {
+        json::parse_variables
+    } else {
+        native::parse_body
+    };
     let mut body = parse(file, text)?;
     module::read_blocks_as_maps(&mut body);
     Ok(body.attributes)
@@ -290,5 +362,8 @@ fn from_text(variable: &Block, text: &str) -> Option<Expr> {
 }
 
 fn literal(value: Value) -> Expr {
-    Expr { kind: Kind::Literal(value), range: 0..0 }
+    Expr {
+        kind: Kind::Literal(value),
+        range: 0..0,
+    }
 }

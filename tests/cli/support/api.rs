@@ -12,8 +12,14 @@ pub struct Api {
 
 impl Api {
     pub fn start() -> Self {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        Self { server: runtime.block_on(MockServer::builder().start()), runtime }
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap();
+        Self {
+            server: runtime.block_on(MockServer::builder().start()),
+            runtime,
+        }
     }
 
     pub fn url(&self) -> String {
@@ -32,14 +38,22 @@ impl Api {
 
     pub fn answer(&self, at: &str, status: u16, body: Value) -> &Self {
         self.mount(
-            Mock::given(method("GET")).and(path(at)).respond_with(ResponseTemplate::new(status).set_body_json(body)),
+            Mock::given(method("GET"))
+                .and(path(at))
+                .respond_with(ResponseTemplate::new(status).set_body_json(body)),
         )
     }
 
     /// `METHOD /path` of each request so far, sorted.
     pub fn requests(&self) -> Vec<String> {
-        let requests = self.runtime.block_on(self.server.received_requests()).unwrap();
-        let mut lines: Vec<_> = requests.iter().map(|it| format!("{} {}", it.method, it.url.path())).collect();
+        let requests = self
+            .runtime
+            .block_on(self.server.received_requests())
+            .unwrap();
+        let mut lines: Vec<_> = requests
+            .iter()
+            .map(|it| format!("{} {}", it.method, it.url.path()))
+            .collect();
         lines.sort();
         lines
     }

@@ -22,8 +22,13 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        let project = Self { folder: TempDir::new().unwrap(), environment: Vec::new() };
-        project.env("HTTPS_PROXY", NOWHERE).env("DIGITALOCEAN_API_URL", NOWHERE)
+        let project = Self {
+            folder: TempDir::new().unwrap(),
+            environment: Vec::new(),
+        };
+        project
+            .env("HTTPS_PROXY", NOWHERE)
+            .env("DIGITALOCEAN_API_URL", NOWHERE)
     }
 
     /// A copy of a folder below `fixtures/`.
@@ -33,7 +38,8 @@ impl Project {
             for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
                 match entry.path().is_dir() {
                     true => copy(&entry.path(), &to.join(entry.file_name())),
-                    false => fs::write(to.join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap(),
+                    false => fs::write(to.join(entry.file_name()), fs::read(entry.path()).unwrap())
+                        .unwrap(),
                 }
             }
         }
@@ -68,7 +74,9 @@ impl Project {
     /// The binary in this folder, with no environment but the project's. `line` is split at spaces.
     pub fn command(&self, line: &str) -> std::process::Command {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tfaudit"));
-        command.args(line.split_whitespace()).current_dir(self.folder.path());
+        command
+            .args(line.split_whitespace())
+            .current_dir(self.folder.path());
         command.env_clear().envs(self.environment.iter().cloned());
         command
     }
@@ -78,9 +86,20 @@ impl Project {
     }
 
     pub fn pipe(&self, input: &str, line: &str) -> Run {
-        let output = Command::from_std(self.command(line)).write_stdin(input).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { exit: output.status.code().unwrap_or_else(|| panic!("killed: {stderr}")), stdout, stderr }
+        let output = Command::from_std(self.command(line))
+            .write_stdin(input)
+            .output()
+            .unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run {
+            exit: output
+                .status
+                .code()
+                .unwrap_or_else(|| panic!("killed: {stderr}")),
+            stdout,
+            stderr,
+        }
     }
 
     /// `tfaudit check ARGUMENTS --format json`.
@@ -95,7 +114,9 @@ pub fn gate(changes: &[Change]) -> Run {
 }
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("fixtures")
+        .join(name)
 }
 
 #[derive(Debug)]
@@ -115,25 +136,47 @@ impl Run {
     #[track_caller]
     pub fn findings(&self) -> Vec<String> {
         let line = |finding: &Value| {
-            let [severity, rule, address, attribute] =
-                ["severity", "rule", "address", "attribute"].map(|field| finding[field].as_str().unwrap_or_default());
-            let doubt = if finding["confirmed"] == true { "" } else { "?" };
-            format!("{severity}{doubt} {rule} {address} {attribute}").trim_end().to_owned()
+            let [severity, rule, address, attribute] = ["severity", "rule", "address", "attribute"]
+                .map(|field| finding[field].as_str().unwrap_or_default());
+            let doubt = if finding["confirmed"] == true {
+                ""
+            } else {
+                "?"
+            };
+            format!("{severity}{doubt} {rule} {address} {attribute}")
+                .trim_end()
+                .to_owned()
         };
-        self.json()["findings"].as_array().unwrap().iter().map(line).collect()
+        self.json()["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
     }
 
     /// The findings that are more than notes.
     #[track_caller]
     pub fn alarms(&self) -> Vec<String> {
-        self.findings().into_iter().filter(|line| !line.starts_with("note")).collect()
+        self.findings()
+            .into_iter()
+            .filter(|line| !line.starts_with("note"))
+            .collect()
     }
 
     /// Asserts that the output, with its line breaks undone, has these words.
     #[track_caller]
     pub fn says(&self, words: &str) -> &Self {
-        let said = format!("{} {}", self.stdout, self.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-        assert!(said.contains(words), "{words:?} is not in:\n{}{}", self.stdout, self.stderr);
+        let said = format!("{} {}", self.stdout, self.stderr)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        assert!(
+            said.contains(words),
+            "{words:?} is not in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 

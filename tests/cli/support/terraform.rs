@@ -4,9 +4,14 @@ use serde_json::{Value, json};
 
 /// The members that name a resource, from `[module.NAME.]TYPE.NAME[[INDEX]]`.
 fn identity(address: &str) -> Value {
-    let (block, index) = address.strip_suffix(']').and_then(|it| it.rsplit_once('[')).unwrap_or((address, "null"));
+    let (block, index) = address
+        .strip_suffix(']')
+        .and_then(|it| it.rsplit_once('['))
+        .unwrap_or((address, "null"));
     let parts: Vec<_> = block.split('.').collect();
-    let [module @ .., type_name, name] = parts.as_slice() else { panic!("not an address: {address}") };
+    let [module @ .., type_name, name] = parts.as_slice() else {
+        panic!("not an address: {address}")
+    };
     json!({
         "address": address, "module_address": module.join("."), "mode": "managed", "type": type_name, "name": name,
         "index": index.parse::<Value>().unwrap(), "provider_name": type_name.split('_').next(),
@@ -14,7 +19,10 @@ fn identity(address: &str) -> Value {
 }
 
 fn with(mut object: Value, more: Value) -> Value {
-    object.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    object
+        .as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     object
 }
 
@@ -23,8 +31,7 @@ pub fn state(resources: &[(&str, Value)]) -> String {
     let resource = |(address, attributes): &(&str, Value)| {
         let tainted = address.strip_suffix(" (tainted)");
         let it = identity(tainted.unwrap_or(address));
-        let instance =
-            json!({"index_key": it["index"], "status": tainted.map(|_| "tainted"), "attributes": attributes});
+        let instance = json!({"index_key": it["index"], "status": tainted.map(|_| "tainted"), "attributes": attributes});
         json!({
             "module": it["module_address"], "mode": "managed", "type": it["type"], "name": it["name"],
             "provider": format!("provider.{}", it["provider_name"].as_str().unwrap()), "instances": [instance],
@@ -46,7 +53,12 @@ pub struct Change {
 impl Change {
     fn new(address: &str, actions: &[&str], before: Value, after: Value) -> Self {
         let change = json!({"actions": actions, "before": before, "after": after});
-        Self { address: address.into(), entry: identity(address), change, stored: None }
+        Self {
+            address: address.into(),
+            entry: identity(address),
+            change,
+            stored: None,
+        }
     }
 
     pub fn keep(address: &str, values: Value) -> Self {
@@ -68,19 +80,35 @@ impl Change {
 
     /// Every edited attribute forces the replacement, and the ID becomes unknown.
     pub fn replace(address: &str, before: Value, edits: Value) -> Self {
-        let paths: Vec<_> = edits.as_object().unwrap().keys().map(|name| [name.clone()]).collect();
-        let replace = Self::new(address, &["delete", "create"], before.clone(), with(before, edits));
+        let paths: Vec<_> = edits
+            .as_object()
+            .unwrap()
+            .keys()
+            .map(|name| [name.clone()])
+            .collect();
+        let replace = Self::new(
+            address,
+            &["delete", "create"],
+            before.clone(),
+            with(before, edits),
+        );
         replace.and(json!({"replace_paths": paths, "after_unknown": {"id": true}}))
     }
 
     /// Sets members of `change`, such as `after_sensitive`.
     pub fn and(self, members: Value) -> Self {
-        Self { change: with(self.change, members), ..self }
+        Self {
+            change: with(self.change, members),
+            ..self
+        }
     }
 
     /// Sets members beside `change`, such as `action_reason`.
     pub fn because(self, members: Value) -> Self {
-        Self { entry: with(self.entry, members), ..self }
+        Self {
+            entry: with(self.entry, members),
+            ..self
+        }
     }
 
     pub fn depending_on(self, block: &str) -> Self {
@@ -89,14 +117,23 @@ impl Change {
 
     /// The state held these values, before the refresh found others or nothing.
     pub fn drifted_from(self, stored: Value) -> Self {
-        let whole = if self.change["before"].is_null() { stored } else { with(self.change["before"].clone(), stored) };
-        Self { stored: Some(whole), ..self }
+        let whole = if self.change["before"].is_null() {
+            stored
+        } else {
+            with(self.change["before"].clone(), stored)
+        };
+        Self {
+            stored: Some(whole),
+            ..self
+        }
     }
 }
 
 /// A plan as `terraform show -json` prints it.
 pub fn plan(changes: &[Change]) -> String {
-    let listed = changes.iter().map(|it| with(it.entry.clone(), json!({"change": it.change})));
+    let listed = changes
+        .iter()
+        .map(|it| with(it.entry.clone(), json!({"change": it.change})));
     let drift = changes.iter().filter_map(|it| {
         let action = if it.change["before"].is_null() { "delete" } else { "update" };
         let change = json!({"actions": [action], "before": it.stored.as_ref()?, "after": it.change["before"]});
@@ -104,8 +141,14 @@ pub fn plan(changes: &[Change]) -> String {
     });
     let existing = changes.iter().filter(|it| !it.change["before"].is_null());
     let modules = existing.map(|it| {
-        let resource = with(identity(&it.address), json!({"values": it.change["before"]}));
-        let resource = with(resource, json!({"depends_on": it.entry.get("depends_on").unwrap_or(&json!([]))}));
+        let resource = with(
+            identity(&it.address),
+            json!({"values": it.change["before"]}),
+        );
+        let resource = with(
+            resource,
+            json!({"depends_on": it.entry.get("depends_on").unwrap_or(&json!([]))}),
+        );
         json!({"address": it.entry["module_address"], "resources": [resource]})
     });
     json!({

@@ -23,7 +23,14 @@ fn address(server: &MockServer) -> Value {
 }
 
 async fn observe(server: &MockServer, resources: &[Resource]) -> Vec<Observation> {
-    testing::observe("apigee", address(server), &[("APIGEE_ACCESS_TOKEN", "token")], resources).await.observations
+    testing::observe(
+        "apigee",
+        address(server),
+        &[("APIGEE_ACCESS_TOKEN", "token")],
+        resources,
+    )
+    .await
+    .observations
 }
 
 fn google_address(server: &MockServer) -> Value {
@@ -32,26 +39,42 @@ fn google_address(server: &MockServer) -> Value {
 
 async fn observe_for_google(server: &MockServer, resources: &[Resource]) -> Vec<Observation> {
     let token = [("GOOGLE_OAUTH_ACCESS_TOKEN", "token")];
-    testing::observe("google", google_address(server), &token, resources).await.observations
+    testing::observe("google", google_address(server), &token, resources)
+        .await
+        .observations
 }
 
 fn with_ids(type_name: &str, ids: &[&str]) -> Vec<Resource> {
-    ids.iter().map(|id| resource(type_name, value!({"id": id}))).collect()
+    ids.iter()
+        .map(|id| resource(type_name, value!({"id": id})))
+        .collect()
 }
 
 fn all_found(observations: &[Observation]) -> bool {
-    observations.iter().all(|observation| matches!(observation.live, Live::Found(_)))
+    observations
+        .iter()
+        .all(|observation| matches!(observation.live, Live::Found(_)))
 }
 
 /// Each request so far, sorted, from below the organization.
 async fn asked(server: &MockServer) -> Vec<String> {
-    testing::requests(server).await.iter().map(|line| line.replace(&format!("GET {ORG}/"), "")).collect()
+    testing::requests(server)
+        .await
+        .iter()
+        .map(|line| line.replace(&format!("GET {ORG}/"), ""))
+        .collect()
 }
 
 fn edge_refusal(status: u16, code: &str) -> ResponseTemplate {
-    json(status, value!({"code": code, "message": "No.", "contexts": []}))
+    json(
+        status,
+        value!({"code": code, "message": "No.", "contexts": []}),
+    )
 }
 
 fn x_refusal(status: u16, code: &str) -> ResponseTemplate {
-    json(status, value!({"error": {"code": status, "message": "No.", "status": code}}))
+    json(
+        status,
+        value!({"error": {"code": status, "message": "No.", "status": code}}),
+    )
 }

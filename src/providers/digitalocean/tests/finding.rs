@@ -9,24 +9,44 @@ use crate::providers::testing::{self, found, get, json, requests, serve, unreada
 use crate::value;
 
 fn droplets(ids: impl IntoIterator<Item = u64>) -> Vec<Resource> {
-    ids.into_iter().map(|id| stored("droplet", value!({"id": id.to_string()}))).collect()
+    ids.into_iter()
+        .map(|id| stored("droplet", value!({"id": id.to_string()})))
+        .collect()
 }
 
 /// Droplets 1 to `last` exist. `listed` gives those of a page, under a `total` that may be untrue.
-async fn account(last: u64, total: u64, listed: impl Fn(u64) -> Vec<u64> + Send + Sync + 'static) -> MockServer {
+async fn account(
+    last: u64,
+    total: u64,
+    listed: impl Fn(u64) -> Vec<u64> + Send + Sync + 'static,
+) -> MockServer {
     let server = MockServer::start().await;
     let droplet = |id: u64| value!({"id": id, "name": format!("web-{id}")});
     let list = move |request: &Request| {
-        let page = request.url.query_pairs().find(|(name, _)| name == "page").unwrap().1.parse().unwrap();
+        let page = request
+            .url
+            .query_pairs()
+            .find(|(name, _)| name == "page")
+            .unwrap()
+            .1
+            .parse()
+            .unwrap();
         let droplets: Value = listed(page).into_iter().map(droplet).collect();
-        json(200, value!({"droplets": droplets, "links": {"pages": {"next": "/elsewhere"}}, "meta": {"total": total}}))
+        json(
+            200,
+            value!({"droplets": droplets, "links": {"pages": {"next": "/elsewhere"}}, "meta": {"total": total}}),
+        )
     };
-    let one = move |request: &Request| match request.url.path().rsplit('/').next().unwrap().parse() {
+    let one = move |request: &Request| match request.url.path().rsplit('/').next().unwrap().parse()
+    {
         Ok(id) if id <= last => json(200, value!({"droplet": droplet(id)})),
         _ => refusal(404, "not_found"),
     };
     get("/v2/droplets").respond_with(list).mount(&server).await;
-    Mock::given(path_regex("^/v2/droplets/")).respond_with(one).mount(&server).await;
+    Mock::given(path_regex("^/v2/droplets/"))
+        .respond_with(one)
+        .mount(&server)
+        .await;
     server
 }
 
@@ -37,8 +57,14 @@ fn page_of(last: u64, page: u64) -> Vec<u64> {
 /// The requests that it takes to find every one of `ids`.
 async fn cost(server: &MockServer, ids: impl IntoIterator<Item = u64>) -> Vec<String> {
     let resources = droplets(ids);
-    for (resource, observation) in resources.iter().zip(&observe(server, &resources).await.observations) {
-        assert_eq!(found(observation)["name"].text(), format!("web-{}", resource.id()));
+    for (resource, observation) in resources
+        .iter()
+        .zip(&observe(server, &resources).await.observations)
+    {
+        assert_eq!(
+            found(observation)["name"].text(),
+            format!("web-{}", resource.id())
+        );
     }
     requests(server).await
 }
@@ -47,12 +73,20 @@ async fn cost(server: &MockServer, ids: impl IntoIterator<Item = u64>) -> Vec<St
 async fn three_of_ten_thousand_cost_three_requests_with_the_first_token() {
     let server = account(10_000, 10_000, |page| page_of(10_000, page)).await;
     assert_eq!(cost(&server, [9000, 5, 700, 5]).await.len(), 3);
-    assert_eq!(server.received_requests().await.unwrap()[0].headers["authorization"], "Bearer first");
+    assert_eq!(
+        server.received_requests().await.unwrap()[0].headers["authorization"],
+        "Bearer first"
+    );
 }
 
 #[tokio::test]
 async fn many_cost_their_pages_or_their_ids_whichever_are_fewer() {
-    for (last, ids, count) in [(450, 1..=450, 3), (700, 601..=700, 4), (10_000, 9001..=9010, 11), (900, 1..=10, 1)] {
+    for (last, ids, count) in [
+        (450, 1..=450, 3),
+        (700, 601..=700, 4),
+        (10_000, 9001..=9010, 11),
+        (900, 1..=10, 1),
+    ] {
         let server = account(last, last, move |page| page_of(last, page)).await;
         assert_eq!(cost(&server, ids).await.len(), count, "of {last}");
     }
@@ -60,11 +94,26 @@ async fn many_cost_their_pages_or_their_ids_whichever_are_fewer() {
 
 #[tokio::test]
 async fn what_slips_between_pages_is_fetched_by_id() {
-    let after_deletion =
-        account(300, 300, |page| if page == 1 { page_of(300, 1) } else { (202..=300).collect() }).await;
-    assert_eq!(cost(&after_deletion, 1..=300).await[0], "GET /v2/droplets/201");
-    let after_creation =
-        account(300, 301, |page| if page == 1 { page_of(300, 1) } else { (200..=300).collect() }).await;
+    let after_deletion = account(300, 300, |page| {
+        if page == 1 {
+            page_of(300, 1)
+        } else {
+            (202..=300).collect()
+        }
+    })
+    .await;
+    assert_eq!(
+        cost(&after_deletion, 1..=300).await[0],
+        "GET /v2/droplets/201"
+    );
+    let after_creation = account(300, 301, |page| {
+        if page == 1 {
+            page_of(300, 1)
+        } else {
+            (200..=300).collect()
+        }
+    })
+    .await;
     assert_eq!(cost(&after_creation, 1..=300).await.len(), 2);
 }
 
@@ -73,8 +122,12 @@ async fn paging_that_never_ends_is_left() {
     let server = account(300, u64::MAX, |_| page_of(300, 1)).await;
     assert_eq!(cost(&server, 196..=205).await.len(), 6);
 
-    serve(&server, "/v2/certificates", value!({"certificates": [{"id": "a"}], "links": {"pages": {"next": "/"}}}))
-        .await;
+    serve(
+        &server,
+        "/v2/certificates",
+        value!({"certificates": [{"id": "a"}], "links": {"pages": {"next": "/"}}}),
+    )
+    .await;
     let observed = observe(&server, &[stored("certificate", value!({"id": "shop"}))]).await;
     assert!(unreadable(&observed.observations[0]).contains("does not come to its end"));
 }
@@ -91,9 +144,14 @@ async fn only_the_apis_own_404_means_missing() {
 #[tokio::test]
 async fn records_go_with_their_domain_and_droplets_not_with_their_listing() {
     let server = MockServer::start().await;
-    Mock::given(any()).respond_with(refusal(404, "not_found")).mount(&server).await;
+    Mock::given(any())
+        .respond_with(refusal(404, "not_found"))
+        .mount(&server)
+        .await;
     let records = (1..=4).map(|id| stored("record", value!({"id": id, "domain": "example.com"})));
-    let observations = observe(&server, &records.chain(droplets(1..=4)).collect::<Vec<_>>()).await.observations;
+    let observations = observe(&server, &records.chain(droplets(1..=4)).collect::<Vec<_>>())
+        .await
+        .observations;
     assert_eq!(observations[3].live, Live::Missing);
     assert!(unreadable(&observations[4]).contains("404"));
     assert_eq!(requests(&server).await.len(), 2);
@@ -109,10 +167,18 @@ async fn an_answer_of_another_shape_is_unreadable() {
         "<html>Sign in</html>",
     ] {
         let server = MockServer::start().await;
-        Mock::given(any()).respond_with(ResponseTemplate::new(200).set_body_string(body)).mount(&server).await;
+        Mock::given(any())
+            .respond_with(ResponseTemplate::new(200).set_body_string(body))
+            .mount(&server)
+            .await;
         for wanted in [1, 5] {
             let observations = observe(&server, &droplets(1..=wanted)).await.observations;
-            assert!(observations.iter().all(|each| unreadable(each).contains("the API")), "{body}");
+            assert!(
+                observations
+                    .iter()
+                    .all(|each| unreadable(each).contains("the API")),
+                "{body}"
+            );
         }
     }
 }
@@ -121,13 +187,26 @@ async fn an_answer_of_another_shape_is_unreadable() {
 async fn a_failed_page_or_a_forbidden_type_leaves_the_rest_whole() {
     let server = MockServer::start().await;
     let first_page_only = |request: &Request| match request.url.query() {
-        Some("page=1&per_page=200") => json(200, value!({"droplets": [{"id": 1}], "meta": {"total": 2}})),
+        Some("page=1&per_page=200") => {
+            json(200, value!({"droplets": [{"id": 1}], "meta": {"total": 2}}))
+        }
         _ => refusal(500, "server_error"),
     };
-    get("/v2/droplets").respond_with(first_page_only).mount(&server).await;
-    get("/v2/vpcs/a").respond_with(refusal(403, "forbidden")).mount(&server).await;
-    let others = vec![stored("vpc", value!({"id": "a"})), stored("app", value!({"id": "a"}))];
-    let observations = observe(&server, &[others, droplets(1..=4)].concat()).await.observations;
+    get("/v2/droplets")
+        .respond_with(first_page_only)
+        .mount(&server)
+        .await;
+    get("/v2/vpcs/a")
+        .respond_with(refusal(403, "forbidden"))
+        .mount(&server)
+        .await;
+    let others = vec![
+        stored("vpc", value!({"id": "a"})),
+        stored("app", value!({"id": "a"})),
+    ];
+    let observations = observe(&server, &[others, droplets(1..=4)].concat())
+        .await
+        .observations;
     assert!(unreadable(&observations[0]).contains("403 Forbidden (No.)"));
     assert_eq!(observations[1].live, Live::Unsupported);
     assert!(matches!(observations[2].live, Live::Found(_)));

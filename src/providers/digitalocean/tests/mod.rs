@@ -11,12 +11,24 @@ use crate::providers::testing::{self, json};
 use crate::value;
 
 async fn observe(server: &MockServer, resources: &[Resource]) -> Observed {
-    let variables = [("DIGITALOCEAN_ACCESS_TOKEN", "second"), ("DIGITALOCEAN_TOKEN", "first")];
-    testing::observe("digitalocean", value!({"api_endpoint": server.uri()}), &variables, resources).await
+    let variables = [
+        ("DIGITALOCEAN_ACCESS_TOKEN", "second"),
+        ("DIGITALOCEAN_TOKEN", "first"),
+    ];
+    testing::observe(
+        "digitalocean",
+        value!({"api_endpoint": server.uri()}),
+        &variables,
+        resources,
+    )
+    .await
 }
 
 fn stored(kind: &str, attributes: Value) -> Resource {
-    Resource { schema_version: 1, ..testing::resource(&format!("digitalocean_{kind}"), attributes) }
+    Resource {
+        schema_version: 1,
+        ..testing::resource(&format!("digitalocean_{kind}"), attributes)
+    }
 }
 
 fn refusal(status: u16, id: &str) -> ResponseTemplate {

@@ -6,22 +6,45 @@ use crate::model::{Live, Observation};
 /// The numbers of the objects to which the name leads, and of the one that is really meant.
 fn lead(observation: &Observation, attribute: &str) -> Option<(Vec<u64>, Option<u64>)> {
     let number = |id: &String| id.rsplit('-').next().unwrap().parse().unwrap();
-    let lead = observation.related.leads.iter().find(|lead| lead.attribute == attribute)?;
-    Some((lead.leads_to.iter().map(number).collect(), lead.attached_to.as_ref().map(number)))
+    let lead = observation
+        .related
+        .leads
+        .iter()
+        .find(|lead| lead.attribute == attribute)?;
+    Some((
+        lead.leads_to.iter().map(number).collect(),
+        lead.attached_to.as_ref().map(number),
+    ))
 }
 
 #[tokio::test]
 async fn a_vapp_name_leads_to_the_same_vapp_another_or_none() {
-    for (bearer, expected) in [(("shop", VAPP), vec![VAPP]), (("shop", OTHER), vec![OTHER]), (("Shop", VAPP), vec![])] {
+    for (bearer, expected) in [
+        (("shop", VAPP), vec![VAPP]),
+        (("shop", OTHER), vec![OTHER]),
+        (("Shop", VAPP), vec![]),
+    ] {
         let entities = held("vApp", bearer.0, bearer.1) + &held("vAppTemplate", "shop", 9);
-        let cloud = Cloud::with_vdc(&format!("<ResourceEntities>{entities}</ResourceEntities>")).await;
+        let cloud =
+            Cloud::with_vdc(&format!("<ResourceEntities>{entities}</ResourceEntities>")).await;
         let vm = format!("<Vm {}>{}</Vm>", named("web", VM), up(VAPP));
         cloud.entity("vApp/vm-", VM, &vm).await;
-        cloud.entity("vApp/vapp-", VAPP, &vapp("any", VAPP, &format!("<Children>{vm}</Children>"))).await;
-        cloud.entity("vApp/vapp-", OTHER, &vapp("shop", OTHER, "")).await;
+        cloud
+            .entity(
+                "vApp/vapp-",
+                VAPP,
+                &vapp("any", VAPP, &format!("<Children>{vm}</Children>")),
+            )
+            .await;
+        cloud
+            .entity("vApp/vapp-", OTHER, &vapp("shop", OTHER, ""))
+            .await;
         let observations = cloud.observe(&[stored_vm(VM)]).await;
         assert!(matches!(observations[0].live, Live::Found(_)));
-        assert_eq!(lead(&observations[0], "vapp_name"), Some((expected, Some(VAPP))));
+        assert_eq!(
+            lead(&observations[0], "vapp_name"),
+            Some((expected, Some(VAPP)))
+        );
         assert_eq!(lead(&observations[0], "vdc"), Some((vec![VDC], Some(VDC))));
     }
 }
@@ -30,14 +53,34 @@ async fn a_vapp_name_leads_to_the_same_vapp_another_or_none() {
 async fn system_resolves_a_vdc_within_its_org() {
     let cloud = Cloud::with_vapp("").await;
     let vdc = |org, number| format!(r#"orgName="{org}" {}"#, named("prod", number));
-    cloud.list("adminOrgVdc", &[vdc("rival", 0), vdc("Acme", VDC)]).await;
-    cloud.list("organization", &[named("rival", 7), named("Acme", 8)]).await;
-    let observed = cloud.observe_with(value!({"sysorg": "System"}), &[stored_vapp()]).await;
-    assert_eq!(lead(&observed.observations[0], "org"), Some((vec![8], None)));
-    assert_eq!(lead(&observed.observations[0], "vdc"), Some((vec![VDC], Some(VDC))));
+    cloud
+        .list("adminOrgVdc", &[vdc("rival", 0), vdc("Acme", VDC)])
+        .await;
+    cloud
+        .list("organization", &[named("rival", 7), named("Acme", 8)])
+        .await;
+    let observed = cloud
+        .observe_with(value!({"sysorg": "System"}), &[stored_vapp()])
+        .await;
+    assert_eq!(
+        lead(&observed.observations[0], "org"),
+        Some((vec![8], None))
+    );
+    assert_eq!(
+        lead(&observed.observations[0], "vdc"),
+        Some((vec![VDC], Some(VDC)))
+    );
 
     let unknown_org = value!({"sysorg": "System"}).with([("org", Value::Unknown)]);
-    assert_eq!(cloud.observe_with(unknown_org, &[stored_vapp()]).await.observations[0].related.leads, []);
+    assert_eq!(
+        cloud
+            .observe_with(unknown_org, &[stored_vapp()])
+            .await
+            .observations[0]
+            .related
+            .leads,
+        []
+    );
 }
 
 #[tokio::test]
@@ -50,13 +93,43 @@ async fn a_vms_other_names_are_followed_where_the_lookup_sees_them() {
         named("Fast", 12),
     );
     let cloud = Cloud::with_vdc(&contents).await;
-    let disks = format!("<DiskSection><DiskSettings><Disk {}/></DiskSettings></DiskSection>", named("data", 11));
-    let vm = format!("<Children><Vm {}><VmSpecSection>{disks}</VmSpecSection></Vm></Children>", named("web", VM));
-    cloud.entity("vApp/vapp-", VAPP, &vapp("shop", VAPP, &vm)).await;
-    cloud.list("orgVdcNetwork", &[format!(r#"isShared="true" vdc="other" {}"#, named("shared", 13))]).await;
-    cloud.list("catalog", &[format!(r#"orgName="acme" {}"#, named("images", 14))]).await;
-    let items = format!("<CatalogItems><CatalogItem {}/></CatalogItems>", named("boot.iso", 15));
-    cloud.entity("catalog/", 14, &format!("<Catalog {}>{items}</Catalog>", named("images", 14))).await;
+    let disks = format!(
+        "<DiskSection><DiskSettings><Disk {}/></DiskSettings></DiskSection>",
+        named("data", 11)
+    );
+    let vm = format!(
+        "<Children><Vm {}><VmSpecSection>{disks}</VmSpecSection></Vm></Children>",
+        named("web", VM)
+    );
+    cloud
+        .entity("vApp/vapp-", VAPP, &vapp("shop", VAPP, &vm))
+        .await;
+    cloud
+        .list(
+            "orgVdcNetwork",
+            &[format!(
+                r#"isShared="true" vdc="other" {}"#,
+                named("shared", 13)
+            )],
+        )
+        .await;
+    cloud
+        .list(
+            "catalog",
+            &[format!(r#"orgName="acme" {}"#, named("images", 14))],
+        )
+        .await;
+    let items = format!(
+        "<CatalogItems><CatalogItem {}/></CatalogItems>",
+        named("boot.iso", 15)
+    );
+    cloud
+        .entity(
+            "catalog/",
+            14,
+            &format!("<Catalog {}>{items}</Catalog>", named("images", 14)),
+        )
+        .await;
     let vm = |catalog, network| {
         let attributes = value!({
             "vapp_name": "shop", "catalog_name": catalog, "template_name": "retired", "boot_image": "boot.iso",
@@ -64,25 +137,54 @@ async fn a_vms_other_names_are_followed_where_the_lookup_sees_them() {
         });
         resource("vcd_vapp_vm", &urn("vm", VM), attributes)
     };
-    let [seen, unseen] = &cloud.observe(&[vm("images", "gone"), vm("public", "shared")]).await[..] else { panic!() };
+    let [seen, unseen] = &cloud
+        .observe(&[vm("images", "gone"), vm("public", "shared")])
+        .await[..]
+    else {
+        panic!()
+    };
     assert_eq!(lead(seen, "disk.name"), Some((vec![10, 11], Some(11))));
     assert_eq!(lead(seen, "storage_profile"), Some((vec![12], None)));
     assert_eq!(lead(seen, "catalog_name"), Some((vec![14], None)));
     assert_eq!(lead(seen, "boot_image"), Some((vec![15], None)));
     assert_eq!(lead(seen, "template_name"), Some((vec![], None)));
     assert_eq!(lead(seen, "network.name"), Some((vec![], None)));
-    assert_eq!([lead(unseen, "catalog_name"), lead(unseen, "network.name")], [None, None]);
+    assert_eq!(
+        [lead(unseen, "catalog_name"), lead(unseen, "network.name")],
+        [None, None]
+    );
 }
 
 #[tokio::test]
 async fn a_vapp_network_is_found_by_its_id_after_its_vapp_was_renamed() {
     let cloud = Cloud::with_vdc("").await;
-    let config = format!(r#"<NetworkConfig networkName="private"><Link {}/></NetworkConfig>"#, named("", OTHER));
+    let config = format!(
+        r#"<NetworkConfig networkName="private"><Link {}/></NetworkConfig>"#,
+        named("", OTHER)
+    );
     let section = format!("<NetworkConfigSection>{config}</NetworkConfigSection>");
-    cloud.entity("vApp/vapp-", VAPP, &vapp("renamed", VAPP, &section)).await;
-    cloud.list("vAppNetwork", &[format!(r#"vApp="{}" {}"#, urn("vapp", VAPP), named("private", OTHER))]).await;
-    let stored = resource("vcd_vapp_network", &urn("network", OTHER), value!({"name": "private", "vapp_name": "shop"}));
+    cloud
+        .entity("vApp/vapp-", VAPP, &vapp("renamed", VAPP, &section))
+        .await;
+    cloud
+        .list(
+            "vAppNetwork",
+            &[format!(
+                r#"vApp="{}" {}"#,
+                urn("vapp", VAPP),
+                named("private", OTHER)
+            )],
+        )
+        .await;
+    let stored = resource(
+        "vcd_vapp_network",
+        &urn("network", OTHER),
+        value!({"name": "private", "vapp_name": "shop"}),
+    );
     let observations = cloud.observe(&[stored]).await;
     assert!(matches!(observations[0].live, Live::Found(_)));
-    assert_eq!(lead(&observations[0], "vapp_name"), Some((vec![], Some(VAPP))));
+    assert_eq!(
+        lead(&observations[0], "vapp_name"),
+        Some((vec![], Some(VAPP)))
+    );
 }

@@ -13,8 +13,12 @@ use crate::providers::Observed;
 use crate::providers::testing::{self, get};
 use crate::value;
 
-const VARIABLES: [(&str, &str); 4] =
-    [("VCD_USER", "me"), ("VCD_PASSWORD", "sesame"), ("VCD_ORG", "acme"), ("VCD_VDC", "prod")];
+const VARIABLES: [(&str, &str); 4] = [
+    ("VCD_USER", "me"),
+    ("VCD_PASSWORD", "sesame"),
+    ("VCD_ORG", "acme"),
+    ("VCD_VDC", "prod"),
+];
 const BEARER: &str = "X-VMWARE-VCLOUD-ACCESS-TOKEN";
 
 const VDC: u64 = 1;
@@ -44,7 +48,10 @@ fn xml(status: u16, body: &str) -> ResponseTemplate {
 }
 
 fn forbidden() -> ResponseTemplate {
-    xml(403, r#"<Error minorErrorCode="ACCESS_TO_RESOURCE_IS_FORBIDDEN" message="No access."/>"#)
+    xml(
+        403,
+        r#"<Error minorErrorCode="ACCESS_TO_RESOURCE_IS_FORBIDDEN" message="No access."/>"#,
+    )
 }
 
 fn query(type_name: &str) -> MockBuilder {
@@ -52,8 +59,14 @@ fn query(type_name: &str) -> MockBuilder {
 }
 
 fn page(total: usize, records: &[String]) -> ResponseTemplate {
-    let records: String = records.iter().map(|record| format!("<AnyRecord {record}/>")).collect();
-    xml(200, &format!(r#"<QueryResultRecords total="{total}">{records}</QueryResultRecords>"#))
+    let records: String = records
+        .iter()
+        .map(|record| format!("<AnyRecord {record}/>"))
+        .collect();
+    xml(
+        200,
+        &format!(r#"<QueryResultRecords total="{total}">{records}</QueryResultRecords>"#),
+    )
 }
 
 fn vapp(name: &str, number: u64, contents: &str) -> String {
@@ -61,7 +74,10 @@ fn vapp(name: &str, number: u64, contents: &str) -> String {
 }
 
 fn held(kind: &str, name: &str, number: u64) -> String {
-    format!(r#"<ResourceEntity type="application/vnd.vmware.vcloud.{kind}+xml" {}/>"#, named(name, number))
+    format!(
+        r#"<ResourceEntity type="application/vnd.vmware.vcloud.{kind}+xml" {}/>"#,
+        named(name, number)
+    )
 }
 
 fn resource(type_name: &str, id: &str, attributes: Value) -> Resource {
@@ -73,7 +89,11 @@ fn stored_vapp() -> Resource {
 }
 
 fn stored_vm(number: u64) -> Resource {
-    resource("vcd_vapp_vm", &urn("vm", number), value!({"name": "web", "vapp_name": "shop"}))
+    resource(
+        "vcd_vapp_vm",
+        &urn("vm", number),
+        value!({"name": "web", "vapp_name": "shop"}),
+    )
 }
 
 struct Cloud(MockServer);
@@ -81,9 +101,16 @@ struct Cloud(MockServer);
 impl Cloud {
     async fn speaking(versions: &[&str]) -> Self {
         let cloud = Self(MockServer::start().await);
-        let infos: String =
-            versions.iter().map(|it| format!("<VersionInfo><Version>{it}</Version></VersionInfo>")).collect();
-        cloud.serve("versions", &format!("<SupportedVersions>{infos}</SupportedVersions>")).await;
+        let infos: String = versions
+            .iter()
+            .map(|it| format!("<VersionInfo><Version>{it}</Version></VersionInfo>"))
+            .collect();
+        cloud
+            .serve(
+                "versions",
+                &format!("<SupportedVersions>{infos}</SupportedVersions>"),
+            )
+            .await;
         cloud
     }
 
@@ -91,23 +118,49 @@ impl Cloud {
     async fn with_vdc(contents: &str) -> Self {
         let cloud = Self::speaking(&["37.0"]).await;
         let session = ResponseTemplate::new(200).insert_header(BEARER, "session");
-        Mock::given(method("POST")).respond_with(session).mount(&cloud.0).await;
-        Mock::given(method("GET")).respond_with(forbidden()).with_priority(9).mount(&cloud.0).await;
-        cloud.list("orgVdc", &[format!(r#"orgName="acme" {}"#, named("prod", VDC))]).await;
-        cloud.entity("vdc/", VDC, &format!("<Vdc {}>{contents}</Vdc>", named("prod", VDC))).await;
+        Mock::given(method("POST"))
+            .respond_with(session)
+            .mount(&cloud.0)
+            .await;
+        Mock::given(method("GET"))
+            .respond_with(forbidden())
+            .with_priority(9)
+            .mount(&cloud.0)
+            .await;
+        cloud
+            .list(
+                "orgVdc",
+                &[format!(r#"orgName="acme" {}"#, named("prod", VDC))],
+            )
+            .await;
+        cloud
+            .entity(
+                "vdc/",
+                VDC,
+                &format!("<Vdc {}>{contents}</Vdc>", named("prod", VDC)),
+            )
+            .await;
         cloud
     }
 
     /// The VDC holds the vApp `shop` with `contents`.
     async fn with_vapp(contents: &str) -> Self {
-        let cloud =
-            Self::with_vdc(&format!("<ResourceEntities>{}</ResourceEntities>", held("vApp", "shop", VAPP))).await;
-        cloud.entity("vApp/vapp-", VAPP, &vapp("shop", VAPP, contents)).await;
+        let cloud = Self::with_vdc(&format!(
+            "<ResourceEntities>{}</ResourceEntities>",
+            held("vApp", "shop", VAPP)
+        ))
+        .await;
+        cloud
+            .entity("vApp/vapp-", VAPP, &vapp("shop", VAPP, contents))
+            .await;
         cloud
     }
 
     async fn serve(&self, path: &str, body: &str) {
-        get(&format!("/api/{path}")).respond_with(xml(200, body)).mount(&self.0).await;
+        get(&format!("/api/{path}"))
+            .respond_with(xml(200, body))
+            .mount(&self.0)
+            .await;
     }
 
     async fn entity(&self, path: &str, number: u64, body: &str) {
@@ -115,12 +168,18 @@ impl Cloud {
     }
 
     async fn list(&self, type_name: &str, records: &[String]) {
-        query(type_name).respond_with(page(records.len(), records)).mount(&self.0).await;
+        query(type_name)
+            .respond_with(page(records.len(), records))
+            .mount(&self.0)
+            .await;
     }
 
     async fn observe_with(&self, arguments: Value, resources: &[Resource]) -> Observed {
-        let arguments = value!({"url": format!("{}/api", self.0.uri())})
-            .with(arguments.entries().map(|(name, value)| (name, value.clone())));
+        let arguments = value!({"url": format!("{}/api", self.0.uri())}).with(
+            arguments
+                .entries()
+                .map(|(name, value)| (name, value.clone())),
+        );
         testing::observe("vcd", arguments, &VARIABLES, resources).await
     }
 

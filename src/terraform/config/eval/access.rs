@@ -6,7 +6,12 @@ use super::{Evaluator, Scope};
 use crate::model::Value;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn traverse(&self, start: Term, accesses: &[Access], scope: Scope<'_, 'a>) -> Evaluated {
+    pub(super) fn traverse(
+        &self,
+        start: Term,
+        accesses: &[Access],
+        scope: Scope<'_, 'a>,
+    ) -> Evaluated {
         accesses.iter().try_fold(start, |term, access| {
             let found = match access {
                 _ if !self.spend(1) => Term::unknown(),
@@ -26,7 +31,15 @@ impl<'a> Evaluator<'a> {
             Data::Module(path) => self.output(path, name)?,
             Data::Collection(parts) => match (&parts.keys, parts.items.as_slice()) {
                 // 0.11 needs no index where `count` is 1.
-                (None, [only @ Term { data: Data::Resource(_), .. }]) => self.attribute(only, name)?,
+                (
+                    None,
+                    [
+                        only @ Term {
+                            data: Data::Resource(_),
+                            ..
+                        },
+                    ],
+                ) => self.attribute(only, name)?,
                 _ => parts.get(name).cloned().map_or_else(|| absent(parts), Ok)?,
             },
         };
@@ -42,7 +55,9 @@ impl<'a> Evaluator<'a> {
             (_, Some(parts)) if parts.shape == Shape::Set => return Err(Invalid),
             (_, Some(parts)) => match key.integer() {
                 Some(position) => {
-                    let item = usize::try_from(position).ok().and_then(|position| parts.items.get(position));
+                    let item = usize::try_from(position)
+                        .ok()
+                        .and_then(|position| parts.items.get(position));
                     term.lend(&item.cloned().map_or_else(|| absent(parts), Ok)?)
                 }
                 None => Term::unknown(),
@@ -55,16 +70,40 @@ impl<'a> Evaluator<'a> {
     }
 
     fn splat(&self, term: &Term, each: &[Access], scope: Scope<'_, 'a>) -> Evaluated {
-        if term.is_unknown() || !self.spend(term.as_sequence().map_or(0, |parts| parts.items.len())) {
+        if term.is_unknown() || !self.spend(term.as_sequence().map_or(0, |parts| parts.items.len()))
+        {
             return Ok(Term::unknown().with(&term.origin));
         }
-        let items = term.items().unwrap_or_else(|| if term.is_null() { Vec::new() } else { vec![term.clone()] });
-        let is_list = term.as_sequence().is_some_and(|parts| parts.shape != Shape::Structural);
-        let items = items.into_iter().map(|item| self.traverse(item, each, scope)).collect::<Evaluated<_>>()?;
-        Ok(Term::sequence(if is_list { Shape::Uniform } else { Shape::Structural }, items).chosen_by(term))
+        let items = term.items().unwrap_or_else(|| {
+            if term.is_null() {
+                Vec::new()
+            } else {
+                vec![term.clone()]
+            }
+        });
+        let is_list = term
+            .as_sequence()
+            .is_some_and(|parts| parts.shape != Shape::Structural);
+        let items = items
+            .into_iter()
+            .map(|item| self.traverse(item, each, scope))
+            .collect::<Evaluated<_>>()?;
+        Ok(Term::sequence(
+            if is_list {
+                Shape::Uniform
+            } else {
+                Shape::Structural
+            },
+            items,
+        )
+        .chosen_by(term))
     }
 }
 
 fn absent(parts: &Collection) -> Evaluated {
-    if parts.is_stored() { Ok(Term::from_value(&Value::Unknown, parts.shape)) } else { Err(Invalid) }
+    if parts.is_stored() {
+        Ok(Term::from_value(&Value::Unknown, parts.shape))
+    } else {
+        Err(Invalid)
+    }
 }

@@ -25,7 +25,10 @@ impl<'a> Evaluator<'a> {
     fn count_module(&self, module: &Rc<ModuleInstance<'a>>, census: &mut Census) {
         for (address, block) in managed(module.node, &module.path) {
             match self.keys(module, block) {
-                Some(keys) => census.instances.extend(keys.into_iter().map(|key| Address { key, ..address.clone() })),
+                Some(keys) => census.instances.extend(keys.into_iter().map(|key| Address {
+                    key,
+                    ..address.clone()
+                })),
                 None => census.uncounted.push(address),
             }
         }
@@ -43,16 +46,27 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn keys(&self, module: &Rc<ModuleInstance<'a>>, block: &Block) -> Option<Vec<Option<InstanceKey>>> {
+    fn keys(
+        &self,
+        module: &Rc<ModuleInstance<'a>>,
+        block: &Block,
+    ) -> Option<Vec<Option<InstanceKey>>> {
         let keys = match self.expansion(module, block) {
             Expansion::Single | Expansion::Optional { is_disabled: false } => vec![None],
             Expansion::Optional { is_disabled: true } => Vec::new(),
-            Expansion::Count(count) => {
-                (0..count.filter(|_| self.spend(1))?).map(InstanceKey::Index).map(Some).collect()
-            }
-            Expansion::ForEach(all) => {
-                all.parts()?.keys.as_ref()?.iter().cloned().map(InstanceKey::Name).map(Some).collect()
-            }
+            Expansion::Count(count) => (0..count.filter(|_| self.spend(1))?)
+                .map(InstanceKey::Index)
+                .map(Some)
+                .collect(),
+            Expansion::ForEach(all) => all
+                .parts()?
+                .keys
+                .as_ref()?
+                .iter()
+                .cloned()
+                .map(InstanceKey::Name)
+                .map(Some)
+                .collect(),
         };
         self.spend(keys.len()).then_some(keys)
     }
@@ -60,21 +74,43 @@ impl<'a> Evaluator<'a> {
 
 impl Census {
     fn give_up(&mut self, node: &Node, path: &ModulePath) {
-        self.uncounted.extend(managed(node, path).map(|(address, _)| address));
-        node.children.iter().for_each(|(name, child)| self.give_up(child, &below(path, name, None)));
+        self.uncounted
+            .extend(managed(node, path).map(|(address, _)| address));
+        node.children
+            .iter()
+            .for_each(|(name, child)| self.give_up(child, &below(path, name, None)));
     }
 }
 
 fn managed<'n>(node: &'n Node, path: &ModulePath) -> impl Iterator<Item = (Address, &'n Block)> {
-    let blocks = node.module.resources.iter().filter(|((mode, ..), _)| *mode == Mode::Managed);
+    let blocks = node
+        .module
+        .resources
+        .iter()
+        .filter(|((mode, ..), _)| *mode == Mode::Managed);
     blocks.map(|((mode, type_name, name), block)| {
         (
-            Address { module: path.clone(), mode: *mode, type_name: type_name.clone(), name: name.clone(), key: None },
+            Address {
+                module: path.clone(),
+                mode: *mode,
+                type_name: type_name.clone(),
+                name: name.clone(),
+                key: None,
+            },
             block,
         )
     })
 }
 
 fn below(path: &ModulePath, name: &str, key: Option<InstanceKey>) -> ModulePath {
-    ModulePath(path.0.iter().cloned().chain([ModuleStep { name: name.into(), key }]).collect())
+    ModulePath(
+        path.0
+            .iter()
+            .cloned()
+            .chain([ModuleStep {
+                name: name.into(),
+                key,
+            }])
+            .collect(),
+    )
 }

@@ -67,13 +67,24 @@ impl<'a> ModuleInstance<'a> {
     }
 
     fn new(node: &'a Node, path: ModulePath, caller: Option<Caller<'a>>) -> Self {
-        Self { node, path, caller, named: Memo::default(), invariants: RefCell::default(), expansions: Memo::default() }
+        Self {
+            node,
+            path,
+            caller,
+            named: Memo::default(),
+            invariants: RefCell::default(),
+            expansions: Memo::default(),
+        }
     }
 
     /// What a block that was not found means.
     fn lacking<T>(&self) -> Presence<T> {
         let module = &self.node.module;
-        if module.is_parsed() && !module.is_empty() { Presence::Absent } else { Presence::Unknown }
+        if module.is_parsed() && !module.is_empty() {
+            Presence::Absent
+        } else {
+            Presence::Unknown
+        }
     }
 }
 
@@ -86,17 +97,22 @@ impl Expansion {
         };
         match (self, key) {
             (Self::Single | Self::Optional { is_disabled: false }, None) => Presence::Present(None),
-            (Self::Count(count), Some(InstanceKey::Index(index))) if count.is_none_or(|count| *index < count) => {
+            (Self::Count(count), Some(InstanceKey::Index(index)))
+                if count.is_none_or(|count| *index < count) =>
+            {
                 bind("count", vec![("index", Value::from(*index).into())])
             }
             (Self::ForEach(all), Some(InstanceKey::Name(name))) => {
                 let key = Term::from(Value::from(name.as_str()));
                 match all.parts().map(|parts| (parts.shape, parts.get(name))) {
                     Some((_, None)) => Presence::Absent,
-                    Some((Shape::Set, Some(value))) => {
-                        bind("each", vec![("key", all.lend(value)), ("value", all.lend(value))])
+                    Some((Shape::Set, Some(value))) => bind(
+                        "each",
+                        vec![("key", all.lend(value)), ("value", all.lend(value))],
+                    ),
+                    Some((_, Some(value))) => {
+                        bind("each", vec![("key", key), ("value", all.lend(value))])
                     }
-                    Some((_, Some(value))) => bind("each", vec![("key", key), ("value", all.lend(value))]),
                     None => bind("each", vec![("key", key), ("value", all.clone())]),
                 }
             }
@@ -111,11 +127,16 @@ impl Expansion {
             Self::Optional { .. } => return None,
             Self::Count(count) => Term::sequence(
                 Shape::Structural,
-                (0..(*count)?).map(|index| instance(Some(InstanceKey::Index(index)))).collect(),
+                (0..(*count)?)
+                    .map(|index| instance(Some(InstanceKey::Index(index))))
+                    .collect(),
             ),
             Self::ForEach(all) => {
                 let keys = all.parts()?.keys.clone()?;
-                let items = keys.iter().map(|key| instance(Some(InstanceKey::Name(key.clone())))).collect();
+                let items = keys
+                    .iter()
+                    .map(|key| instance(Some(InstanceKey::Name(key.clone()))))
+                    .collect();
                 Term::collection(Shape::Structural, Some(keys), items)
             }
         })
@@ -126,41 +147,76 @@ impl<'a> Evaluator<'a> {
     pub(super) fn expansion(&self, module: &Rc<ModuleInstance<'a>>, block: &Block) -> Expansion {
         let (count, for_each) = (block.body.get("count"), block.body.get("for_each"));
         let enabled = || block.body.block("lifecycle")?.body.get("enabled");
-        let Some(written) = count.or(for_each).or_else(enabled) else { return Expansion::Single };
+        let Some(written) = count.or(for_each).or_else(enabled) else {
+            return Expansion::Single;
+        };
         let expand = |value: Term| match (count, for_each) {
-            (Some(_), _) => {
-                Expansion::Count(value.scalar().and_then(Value::as_u64).filter(|count| *count <= MOST_INSTANCES))
-            }
-            (_, Some(_)) => Expansion::ForEach(by_key(&value).unwrap_or_else(|| Term::unknown().with(&value.origin))),
+            (Some(_), _) => Expansion::Count(
+                value
+                    .scalar()
+                    .and_then(Value::as_u64)
+                    .filter(|count| *count <= MOST_INSTANCES),
+            ),
+            (_, Some(_)) => Expansion::ForEach(
+                by_key(&value).unwrap_or_else(|| Term::unknown().with(&value.origin)),
+            ),
             _ if value.flag() == Some(true) => Expansion::Single,
-            _ => Expansion::Optional { is_disabled: value.flag().is_some() },
+            _ => Expansion::Optional {
+                is_disabled: value.flag().is_some(),
+            },
         };
         let compute = || expand(self.term(written, Scope::of(module)));
-        self.memoised(&module.expansions, &std::ptr::from_ref(block), &block.header, compute)
-            .unwrap_or_else(|| expand(Term::unknown()))
+        self.memoised(
+            &module.expansions,
+            &std::ptr::from_ref(block),
+            &block.header,
+            compute,
+        )
+        .unwrap_or_else(|| expand(Term::unknown()))
     }
 
     pub(super) fn module(&self, path: &ModulePath) -> Presence<Rc<ModuleInstance<'a>>> {
-        let Some((step, above)) = path.0.split_last() else { return Presence::Present(self.root.clone()) };
+        let Some((step, above)) = path.0.split_last() else {
+            return Presence::Present(self.root.clone());
+        };
         if let Some(found) = self.modules.borrow().get(path) {
             return found.clone();
         }
-        let parent = match self.nested(|| self.module(&ModulePath(above.to_vec()))).unwrap_or(Presence::Unknown) {
+        let parent = match self
+            .nested(|| self.module(&ModulePath(above.to_vec())))
+            .unwrap_or(Presence::Unknown)
+        {
             Presence::Present(parent) => parent,
             other => return other,
         };
-        let Some(call) = parent.node.module.calls.get(&step.name) else { return parent.lacking() };
-        let found =
-            match (self.expansion(&parent, call).instance(step.key.as_ref()), parent.node.children.get(&step.name)) {
-                _ if parent.node.module.is_doubtful(&step.name) => Presence::Unknown,
-                (Presence::Present(repetition), Some(node)) => {
-                    let caller = Caller { module: parent, call, repetition };
-                    Presence::Present(Rc::new(ModuleInstance::new(node, path.clone(), Some(caller))))
-                }
-                (Presence::Absent, _) => Presence::Absent,
-                _ => Presence::Unknown,
-            };
-        self.modules.borrow_mut().entry(path.clone()).or_insert(found).clone()
+        let Some(call) = parent.node.module.calls.get(&step.name) else {
+            return parent.lacking();
+        };
+        let found = match (
+            self.expansion(&parent, call).instance(step.key.as_ref()),
+            parent.node.children.get(&step.name),
+        ) {
+            _ if parent.node.module.is_doubtful(&step.name) => Presence::Unknown,
+            (Presence::Present(repetition), Some(node)) => {
+                let caller = Caller {
+                    module: parent,
+                    call,
+                    repetition,
+                };
+                Presence::Present(Rc::new(ModuleInstance::new(
+                    node,
+                    path.clone(),
+                    Some(caller),
+                )))
+            }
+            (Presence::Absent, _) => Presence::Absent,
+            _ => Presence::Unknown,
+        };
+        self.modules
+            .borrow_mut()
+            .entry(path.clone())
+            .or_insert(found)
+            .clone()
     }
 
     pub(super) fn declared(&self, address: &Address) -> Declared {
@@ -179,13 +235,16 @@ impl<'a> Evaluator<'a> {
             Presence::Unknown => return Declared::Unknown,
         };
         let compute = || match self.repetition(&module, block, address) {
-            Presence::Present(repetition) => {
-                Declared::Yes(Scope::of(&module).with(repetition, |scope| self.configure(block, scope)).into())
-            }
+            Presence::Present(repetition) => Declared::Yes(
+                Scope::of(&module)
+                    .with(repetition, |scope| self.configure(block, scope))
+                    .into(),
+            ),
             Presence::Absent => Declared::No,
             Presence::Unknown => Declared::Unknown,
         };
-        self.memoised(&self.resources, address, &block.header, compute).unwrap_or(Declared::Unknown)
+        self.memoised(&self.resources, address, &block.header, compute)
+            .unwrap_or(Declared::Unknown)
     }
 
     pub(super) fn repetition(
@@ -205,13 +264,25 @@ impl<'a> Evaluator<'a> {
         let header = &self.configuration.block(address)?.header;
         let compute = || {
             // What the state holds of a data source does not depend on its block.
-            let declared = if address.mode == Mode::Managed { self.declared(address) } else { Declared::Unknown };
-            let configured = if let Declared::Yes(configured) = &declared { Some(&**configured) } else { None };
-            let ask =
-                |address: Address| self.world.outcome(&address, configured).map(|outcome| Rc::new((address, outcome)));
+            let declared = if address.mode == Mode::Managed {
+                self.declared(address)
+            } else {
+                Declared::Unknown
+            };
+            let configured = if let Declared::Yes(configured) = &declared {
+                Some(&**configured)
+            } else {
+                None
+            };
+            let ask = |address: Address| {
+                self.world
+                    .outcome(&address, configured)
+                    .map(|outcome| Rc::new((address, outcome)))
+            };
             ask(address.clone()).or_else(|| ask(address.twin()?))
         };
-        self.memoised(&self.outcomes, address, header, compute).flatten()
+        self.memoised(&self.outcomes, address, header, compute)
+            .flatten()
     }
 }
 
@@ -225,6 +296,12 @@ fn by_key(written: &Term) -> Option<Term> {
     if parts.shape != Shape::Set && !parts.is_stored() && !parts.items.is_empty() {
         return None;
     }
-    let entries = written.items()?.into_iter().map(|item| Some((item.scalar()?.as_str()?.into(), item)));
-    Some(Term::mapping(Shape::Set, entries.collect::<Option<Vec<_>>>()?))
+    let entries = written
+        .items()?
+        .into_iter()
+        .map(|item| Some((item.scalar()?.as_str()?.into(), item)));
+    Some(Term::mapping(
+        Shape::Set,
+        entries.collect::<Option<Vec<_>>>()?,
+    ))
 }

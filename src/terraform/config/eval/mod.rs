@@ -83,7 +83,11 @@ pub struct Evaluator<'a> {
 type Memo<K, V> = RefCell<HashMap<K, Option<V>>>;
 
 impl<'a> Evaluator<'a> {
-    pub fn new(configuration: &'a Configuration, variables: &'a Variables, world: &'a dyn World) -> Self {
+    pub fn new(
+        configuration: &'a Configuration,
+        variables: &'a Variables,
+        world: &'a dyn World,
+    ) -> Self {
         Self {
             configuration,
             variables,
@@ -107,10 +111,14 @@ impl<'a> Evaluator<'a> {
 
     /// The cycles and the limits met so far.
     pub fn problems(&self) -> Vec<Problem> {
-        let problem =
-            |((_, message), span): (&(usize, &str), &Span)| Problem { span: span.clone(), message: (*message).into() };
+        let problem = |((_, message), span): (&(usize, &str), &Span)| Problem {
+            span: span.clone(),
+            message: (*message).into(),
+        };
         let mut problems: Vec<_> = self.problems.borrow().iter().map(problem).collect();
-        problems.sort_by_key(|Problem { span, message }| (span.file.clone(), span.range.start, message.clone()));
+        problems.sort_by_key(|Problem { span, message }| {
+            (span.file.clone(), span.range.start, message.clone())
+        });
         problems
     }
 
@@ -125,7 +133,10 @@ impl<'a> Evaluator<'a> {
         if let Some(found) = memo.borrow().get(key) {
             if found.is_none() {
                 let message = "this depends on itself, in a cycle, so it is taken as unknown";
-                self.problems.borrow_mut().entry((span.range.start, message)).or_insert_with(|| span.clone());
+                self.problems
+                    .borrow_mut()
+                    .entry((span.range.start, message))
+                    .or_insert_with(|| span.clone());
             }
             return found.clone();
         }
@@ -145,13 +156,17 @@ impl<'a> Evaluator<'a> {
     }
 
     fn allow_instance(&self) {
-        self.steps_left.update(|steps| steps.saturating_add(STEPS_PER_INSTANCE));
+        self.steps_left
+            .update(|steps| steps.saturating_add(STEPS_PER_INSTANCE));
     }
 
     /// One report of a limit is enough, however many values it cuts short.
     fn report_limit(&self, span: &Span) {
         if let Some(message) = self.passed_limit.take() {
-            self.problems.borrow_mut().entry((0, message)).or_insert_with(|| span.clone());
+            self.problems
+                .borrow_mut()
+                .entry((0, message))
+                .or_insert_with(|| span.clone());
         }
     }
 
@@ -160,7 +175,9 @@ impl<'a> Evaluator<'a> {
         let left = self.steps_left.get().checked_sub(steps);
         self.steps_left.set(left.unwrap_or(0));
         if left.is_none() {
-            self.passed_limit.set(Some("evaluation passed its limit of steps here, so some values are unknown"));
+            self.passed_limit.set(Some(
+                "evaluation passed its limit of steps here, so some values are unknown",
+            ));
         }
         left.is_some()
     }
@@ -169,7 +186,9 @@ impl<'a> Evaluator<'a> {
     fn nested<T>(&self, compute: impl FnOnce() -> T) -> Option<T> {
         let depth = self.depth.get();
         if depth >= MOST_DEPTH {
-            self.passed_limit.set(Some("references pass their limit of depth here, so some values are unknown"));
+            self.passed_limit.set(Some(
+                "references pass their limit of depth here, so some values are unknown",
+            ));
             return None;
         }
         self.spend(1).then(|| {
@@ -194,7 +213,11 @@ impl World for Nowhere {
 }
 
 /// The value of a root variable that is given a constant, or nothing.
-pub(super) fn root_variable(configuration: &Configuration, variable: &Block, given: Option<&Expr>) -> Value {
+pub(super) fn root_variable(
+    configuration: &Configuration,
+    variable: &Block,
+    given: Option<&Expr>,
+) -> Value {
     let variables = Variables::default();
     let evaluator = Evaluator::new(configuration, &variables, &Nowhere);
     let given: Option<Term> = given.map(|given| evaluator.term(given, Scope::of(&evaluator.root)));

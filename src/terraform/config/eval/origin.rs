@@ -22,11 +22,17 @@ enum Sources {
 
 impl Origin {
     pub fn of(reference: Reference) -> Self {
-        Self { sources: Some(Rc::new(Sources::One(reference))), ..Self::default() }
+        Self {
+            sources: Some(Rc::new(Sources::One(reference))),
+            ..Self::default()
+        }
     }
 
     pub fn secret(sensitive: bool) -> Self {
-        Self { sensitive, ..Self::default() }
+        Self {
+            sensitive,
+            ..Self::default()
+        }
     }
 
     pub fn has_references(&self) -> bool {
@@ -57,7 +63,11 @@ impl FromIterator<Origin> for Origin {
             parts.extend(origin.sources);
         }
         parts.dedup_by(|a, b| Rc::ptr_eq(a, b));
-        joined.sources = if parts.len() > 1 { Some(Rc::new(Sources::Many(parts))) } else { parts.pop() };
+        joined.sources = if parts.len() > 1 {
+            Some(Rc::new(Sources::Many(parts)))
+        } else {
+            parts.pop()
+        };
         joined
     }
 }

@@ -24,12 +24,19 @@ pub struct Binding<'s> {
 
 impl<'s, 'a> Scope<'s, 'a> {
     pub fn of(module: &'s Rc<ModuleInstance<'a>>) -> Self {
-        Self { module, innermost: None, is_lasting: true }
+        Self {
+            module,
+            innermost: None,
+            is_lasting: true,
+        }
     }
 
     /// For an expression that was parsed just now, whose address in memory may soon be another's.
     pub fn passing(self) -> Self {
-        Self { is_lasting: false, ..self }
+        Self {
+            is_lasting: false,
+            ..self
+        }
     }
 
     pub fn is_lasting(self) -> bool {
@@ -37,8 +44,17 @@ impl<'s, 'a> Scope<'s, 'a> {
     }
 
     /// Runs `inside` with one more name, if there is one.
-    pub fn with<T>(self, binding: Option<(&str, Term)>, inside: impl FnOnce(Scope<'_, 'a>) -> T) -> T {
-        let binding = binding.map(|(name, value)| Binding { name, value, reads: Cell::new(0), outer: self.innermost });
+    pub fn with<T>(
+        self,
+        binding: Option<(&str, Term)>,
+        inside: impl FnOnce(Scope<'_, 'a>) -> T,
+    ) -> T {
+        let binding = binding.map(|(name, value)| Binding {
+            name,
+            value,
+            reads: Cell::new(0),
+            outer: self.innermost,
+        });
         inside(Scope {
             module: self.module,
             innermost: binding.as_ref().or(self.innermost),
@@ -54,7 +70,8 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     /// How often a bound name has been read; `None` where there is none, and so no repetition.
     pub fn reads(self) -> Option<usize> {
-        self.innermost.map(|_| self.bindings().map(|binding| binding.reads.get()).sum())
+        self.innermost
+            .map(|_| self.bindings().map(|binding| binding.reads.get()).sum())
     }
 
     fn bindings(self) -> impl Iterator<Item = &'s Binding<'s>> {

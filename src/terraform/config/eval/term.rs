@@ -61,7 +61,12 @@ pub enum Shape {
 
 impl Collection {
     pub fn get(&self, key: &str) -> Option<&Term> {
-        self.items.get(self.keys.as_ref()?.binary_search_by(|name| name.as_str().cmp(key)).ok()?)
+        self.items.get(
+            self.keys
+                .as_ref()?
+                .binary_search_by(|name| name.as_str().cmp(key))
+                .ok()?,
+        )
     }
 
     pub fn is_stored(&self) -> bool {
@@ -80,7 +85,10 @@ impl Term {
     }
 
     pub fn new(data: Data) -> Self {
-        Self { data, origin: Origin::default() }
+        Self {
+            data,
+            origin: Origin::default(),
+        }
     }
 
     pub fn sequence(shape: Shape, items: Vec<Term>) -> Self {
@@ -95,22 +103,44 @@ impl Term {
 
     pub fn collection(shape: Shape, keys: Option<Vec<CompactString>>, items: Vec<Term>) -> Self {
         let key_bytes: usize = keys.iter().flatten().map(CompactString::len).sum();
-        let weight = items.iter().map(Self::weight).fold(1 + key_bytes / BYTES_PER_WEIGHT, usize::saturating_add);
-        let depth = 1 + items.iter().filter_map(Self::parts).map(|parts| parts.depth).max().unwrap_or(0);
+        let weight = items
+            .iter()
+            .map(Self::weight)
+            .fold(1 + key_bytes / BYTES_PER_WEIGHT, usize::saturating_add);
+        let depth = 1 + items
+            .iter()
+            .filter_map(Self::parts)
+            .map(|parts| parts.depth)
+            .max()
+            .unwrap_or(0);
         if weight > MOST_WEIGHT || depth > MOST_DEPTH {
             return Self::unknown();
         }
         let inner = items.iter().map(Self::whole_origin).collect();
-        Self::new(Data::Collection(Rc::new(Collection { shape, keys, items, inner, weight, depth })))
+        Self::new(Data::Collection(Rc::new(Collection {
+            shape,
+            keys,
+            items,
+            inner,
+            weight,
+            depth,
+        })))
     }
 
     pub fn from_value(value: &Value, shape: Shape) -> Self {
-        let items = || value.children().map(|child| Self::from_value(child, shape)).collect();
+        let items = || {
+            value
+                .children()
+                .map(|child| Self::from_value(child, shape))
+                .collect()
+        };
         match value {
             Value::List(_) => Self::sequence(shape, items()),
-            Value::Map(_) => {
-                Self::collection(shape, Some(value.entries().map(|(key, _)| key.into()).collect()), items())
-            }
+            Value::Map(_) => Self::collection(
+                shape,
+                Some(value.entries().map(|(key, _)| key.into()).collect()),
+                items(),
+            ),
             scalar => {
                 let mut term = Self::new(Data::Scalar(scalar.clone()));
                 term.origin.deferred = term.is_unknown() && shape == Shape::Stored { is_new: true };
@@ -139,7 +169,11 @@ impl Term {
     }
 
     pub fn scalar(&self) -> Option<&Value> {
-        if let Data::Scalar(value) = &self.data { Some(value) } else { None }
+        if let Data::Scalar(value) = &self.data {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// A string, or a number or boolean converted to one.
@@ -164,7 +198,11 @@ impl Term {
     }
 
     pub fn parts(&self) -> Option<&Collection> {
-        if let Data::Collection(parts) = &self.data { Some(parts) } else { None }
+        if let Data::Collection(parts) = &self.data {
+            Some(parts)
+        } else {
+            None
+        }
     }
 
     pub fn as_sequence(&self) -> Option<&Collection> {
@@ -177,12 +215,26 @@ impl Term {
     }
 
     pub fn items(&self) -> Option<Vec<Term>> {
-        Some(self.as_sequence()?.items.iter().map(|item| self.lend(item)).collect())
+        Some(
+            self.as_sequence()?
+                .items
+                .iter()
+                .map(|item| self.lend(item))
+                .collect(),
+        )
     }
 
     pub fn entries(&self) -> Option<Vec<(CompactString, Term)>> {
         let parts = self.parts()?;
-        Some(parts.keys.as_ref()?.iter().cloned().zip(parts.items.iter().map(|item| self.lend(item))).collect())
+        Some(
+            parts
+                .keys
+                .as_ref()?
+                .iter()
+                .cloned()
+                .zip(parts.items.iter().map(|item| self.lend(item)))
+                .collect(),
+        )
     }
 
     /// The keys and values that `for` and `dynamic` go through.
@@ -190,7 +242,9 @@ impl Term {
         let parts = self.parts()?;
         let pair = |(position, item): (usize, &Term)| {
             let key = match (&parts.keys, parts.shape) {
-                (Some(keys), _) => Value::from(keys.get(position).map(CompactString::as_str)).into(),
+                (Some(keys), _) => {
+                    Value::from(keys.get(position).map(CompactString::as_str)).into()
+                }
                 (None, Shape::Set) => item.clone(),
                 (None, Shape::Stored { .. }) => Self::unknown(),
                 (None, _) => Value::from(position as u64).into(),
@@ -202,13 +256,19 @@ impl Term {
 
     /// Roughly, the work of visiting all of it.
     pub fn weight(&self) -> usize {
-        self.parts().map_or_else(|| 1 + self.text().map_or(0, str::len) / BYTES_PER_WEIGHT, |parts| parts.weight)
+        self.parts().map_or_else(
+            || 1 + self.text().map_or(0, str::len) / BYTES_PER_WEIGHT,
+            |parts| parts.weight,
+        )
     }
 
     pub fn whole_origin(&self) -> Origin {
         let inner = match &self.data {
             Data::Collection(parts) => parts.inner.clone(),
-            Data::Resource(address) => Origin::of(Reference { address: Address::clone(address), attribute: None }),
+            Data::Resource(address) => Origin::of(Reference {
+                address: Address::clone(address),
+                attribute: None,
+            }),
             Data::Scalar(_) | Data::Module(_) => return self.origin.clone(),
         };
         [self.origin.clone(), inner].into_iter().collect()

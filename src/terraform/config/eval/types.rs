@@ -39,7 +39,10 @@ impl Type {
     }
 
     pub fn is_scalar(written: &Expr) -> bool {
-        matches!(Self::parse(written), Some(Self::String | Self::Number | Self::Bool))
+        matches!(
+            Self::parse(written),
+            Some(Self::String | Self::Number | Self::Bool)
+        )
     }
 
     fn parse_bare(written: &Expr) -> Option<Self> {
@@ -48,7 +51,11 @@ impl Type {
             Kind::Call(call) => (&call.name, call.arguments.first()),
             _ => return None,
         };
-        let element = || inner.map_or(Some(Self::Any), Self::parse_bare).map(Box::new);
+        let element = || {
+            inner
+                .map_or(Some(Self::Any), Self::parse_bare)
+                .map(Box::new)
+        };
         Some(match name.as_str() {
             "any" => Self::Any,
             "string" => Self::String,
@@ -57,8 +64,20 @@ impl Type {
             "list" => Self::List(element()?),
             "set" => Self::Set(element()?),
             "map" => Self::Map(element()?),
-            "tuple" => Self::Tuple(inner?.items().iter().map(Self::parse_bare).collect::<Option<_>>()?),
-            "object" => Self::Object(inner?.entries().iter().map(Field::parse).collect::<Option<_>>()?),
+            "tuple" => Self::Tuple(
+                inner?
+                    .items()
+                    .iter()
+                    .map(Self::parse_bare)
+                    .collect::<Option<_>>()?,
+            ),
+            "object" => Self::Object(
+                inner?
+                    .entries()
+                    .iter()
+                    .map(Field::parse)
+                    .collect::<Option<_>>()?,
+            ),
             _ => return None,
         })
     }
@@ -77,10 +96,17 @@ impl Type {
 impl Field {
     fn parse((name, written): &(Expr, Expr)) -> Option<Self> {
         let (kind, is_optional, default) = match &written.kind {
-            Kind::Call(call) if call.name == "optional" => (call.arguments.first()?, true, call.arguments.get(1)),
+            Kind::Call(call) if call.name == "optional" => {
+                (call.arguments.first()?, true, call.arguments.get(1))
+            }
             _ => (written, false, None),
         };
-        Some(Self { name: name.text()?.into(), kind: Type::parse_bare(kind)?, is_optional, default: default.cloned() })
+        Some(Self {
+            name: name.text()?.into(),
+            kind: Type::parse_bare(kind)?,
+            is_optional,
+            default: default.cloned(),
+        })
     }
 }
 
@@ -96,28 +122,52 @@ impl Evaluator<'_> {
             Type::Bool => Some(Value::from(to_bool(term.scalar().ok_or(Invalid)?)?).into()),
             _ if matches!(term.data, Data::Scalar(_)) => return Err(Invalid),
             Type::Object(fields) => {
-                let entries = fields.iter().map(|field| Ok((field.name.clone(), self.field(term, field)?)));
-                Some(Term::mapping(Shape::Structural, entries.collect::<Evaluated<Vec<_>>>()?))
+                let entries = fields
+                    .iter()
+                    .map(|field| Ok((field.name.clone(), self.field(term, field)?)));
+                Some(Term::mapping(
+                    Shape::Structural,
+                    entries.collect::<Evaluated<Vec<_>>>()?,
+                ))
             }
             _ => self.convert_elements(term, wanted)?,
         };
-        Ok(converted.map_or_else(|| Term::unknown_from([term]), |converted| converted.with(&term.origin)))
+        Ok(converted.map_or_else(
+            || Term::unknown_from([term]),
+            |converted| converted.with(&term.origin),
+        ))
     }
 
     fn convert_elements(&self, term: &Term, wanted: &Type) -> Evaluated<Option<Term>> {
-        let Some(parts) = term.parts() else { return Ok(None) };
+        let Some(parts) = term.parts() else {
+            return Ok(None);
+        };
         let elements = |element: &Type| {
-            let items = parts.items.iter().map(|item| self.convert(item, element)).collect::<Evaluated<Vec<_>>>()?;
-            Ok(if element.has_any() { unify::unify(&items) } else { Some(items) })
+            let items = parts
+                .items
+                .iter()
+                .map(|item| self.convert(item, element))
+                .collect::<Evaluated<Vec<_>>>()?;
+            Ok(if element.has_any() {
+                unify::unify(&items)
+            } else {
+                Some(items)
+            })
         };
         Ok(match (wanted, &parts.keys) {
-            (Type::List(element), None) | (Type::Map(element), Some(_)) => {
-                elements(element)?.map(|items| Term::collection(Shape::Uniform, parts.keys.clone(), items))
-            }
+            (Type::List(element), None) | (Type::Map(element), Some(_)) => elements(element)?
+                .map(|items| Term::collection(Shape::Uniform, parts.keys.clone(), items)),
             (Type::Set(element), None) => elements(element)?.map(unify::set),
             (Type::Tuple(kinds), None) if kinds.len() == parts.items.len() => {
-                let items = parts.items.iter().zip(kinds).map(|(item, kind)| self.convert(item, kind));
-                Some(Term::sequence(Shape::Structural, items.collect::<Evaluated<_>>()?))
+                let items = parts
+                    .items
+                    .iter()
+                    .zip(kinds)
+                    .map(|(item, kind)| self.convert(item, kind));
+                Some(Term::sequence(
+                    Shape::Structural,
+                    items.collect::<Evaluated<_>>()?,
+                ))
             }
             _ => return Err(Invalid),
         })
@@ -129,9 +179,10 @@ impl Evaluator<'_> {
             given => given?,
         };
         match &field.default {
-            Some(default) if given.is_null() => {
-                self.convert(&self.evaluate(default, Scope::of(&self.root).passing())?, &field.kind)
-            }
+            Some(default) if given.is_null() => self.convert(
+                &self.evaluate(default, Scope::of(&self.root).passing())?,
+                &field.kind,
+            ),
             _ => self.convert(&given, &field.kind),
         }
     }
@@ -141,7 +192,11 @@ impl Evaluator<'_> {
 fn to_number(text: &str) -> Evaluated<Option<Value>> {
     match Number::parse(text) {
         Some(number) => Ok(Some(Value::Number(number))),
-        None if text.parse::<f64>().is_ok() || text.contains(['p', 'P']) && text.contains(char::is_numeric) => Ok(None),
+        None if text.parse::<f64>().is_ok()
+            || text.contains(['p', 'P']) && text.contains(char::is_numeric) =>
+        {
+            Ok(None)
+        }
         None => Err(Invalid),
     }
 }

@@ -4,16 +4,22 @@ use super::*;
 use crate::value;
 
 fn evaluate(expression: &str) -> Value {
-    Project::of(&format!("variable \"u\" {{}}\nresource \"t\" \"r\" {{\n v = {expression}\n}}")).values("t.r")["v"]
+    Project::of(&format!(
+        "variable \"u\" {{}}\nresource \"t\" \"r\" {{\n v = {expression}\n}}"
+    ))
+    .values("t.r")["v"]
         .clone()
 }
 
 #[test]
 fn values_are_those_that_terraform_gives() {
-    let cases = include_str!("expressions.txt").lines().filter_map(|line| line.split_once(" ==> "));
+    let cases = include_str!("expressions.txt")
+        .lines()
+        .filter_map(|line| line.split_once(" ==> "));
     let wrong = cases.filter_map(|(expression, expected)| {
         let found = evaluate(&format!("try({expression}, \"error\")"));
-        (found != serde_json::from_str(expected).unwrap()).then(|| format!("{expression} is {found}, not {expected}"))
+        (found != serde_json::from_str(expected).unwrap())
+            .then(|| format!("{expression} is {found}, not {expected}"))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
 }
@@ -52,8 +58,14 @@ fn what_cannot_be_told_is_unknown() {
 
 #[test]
 fn an_unknown_part_leaves_the_rest_known() {
-    assert_eq!(evaluate("[var.u, 1]"), [Value::Unknown, value!(1)].into_iter().collect());
-    assert_eq!(evaluate("[merge({ a = var.u }, { b = 1 }).b, length([var.u]), false && var.u]"), value!([1, 1, false]));
+    assert_eq!(
+        evaluate("[var.u, 1]"),
+        [Value::Unknown, value!(1)].into_iter().collect()
+    );
+    assert_eq!(
+        evaluate("[merge({ a = var.u }, { b = 1 }).b, length([var.u]), false && var.u]"),
+        value!([1, 1, false])
+    );
     assert_eq!(evaluate("<<END\n a${1}\nEND"), value!(" a1\n"));
 }
 
@@ -66,7 +78,12 @@ fn files_are_read_from_the_root_folder() {
         made  = templatefile("m/t.tpl", { n = 1 })
     }"#;
     let root = "module \"m\" { source = \"./x/../m\" }";
-    let project = Project::new(&[("main.tf", root), ("m/m.tf", module), ("m/a.txt", "a"), ("m/t.tpl", "n=${n + 1}\n")]);
+    let project = Project::new(&[
+        ("main.tf", root),
+        ("m/m.tf", module),
+        ("m/a.txt", "a"),
+        ("m/t.tpl", "n=${n + 1}\n"),
+    ]);
     let expected = value!({
         "paths": ["m", ".", "blue"],
         "text": ["a", "YQ==", "0cc175b9c0f1b6a831c399e269772661"],
@@ -104,7 +121,8 @@ const FUNCTIONS: &str = "try can coalesce coalescelist lookup element length mer
     jsonencode jsondecode cidrhost cidrsubnet cidrsubnets";
 
 fn expressions() -> impl Strategy<Value = String> {
-    let leaf = prop_oneof![2 => proptest::sample::select(CONSTANTS), 1 => Just("local.v")].prop_map(String::from);
+    let leaf = prop_oneof![2 => proptest::sample::select(CONSTANTS), 1 => Just("local.v")]
+        .prop_map(String::from);
     let forms = [
         "(A + B)",
         "(A / B)",
@@ -135,22 +153,39 @@ fn expressions() -> impl Strategy<Value = String> {
     ];
     leaf.prop_recursive(3, 24, 3, move |inner| {
         let function = proptest::sample::select(FUNCTIONS.split(' ').collect::<Vec<_>>());
-        (proptest::sample::select(forms.to_vec()), function, [inner.clone(), inner.clone(), inner]).prop_map(
-            |(form, function, [a, b, c])| {
-                form.replace('F', function).replace('A', &a).replace('B', &b).replace('C', &c)
-            },
+        (
+            proptest::sample::select(forms.to_vec()),
+            function,
+            [inner.clone(), inner.clone(), inner],
         )
+            .prop_map(|(form, function, [a, b, c])| {
+                form.replace('F', function)
+                    .replace('A', &a)
+                    .replace('B', &b)
+                    .replace('C', &c)
+            })
     })
 }
 
 /// Each known part of `partial` is the same in `full`, unless that is unknown too.
 fn agrees(partial: &Value, full: &Value) -> bool {
-    let outline =
-        |value: &Value| (value.items().len(), value.entries().map(|(key, _)| key.to_owned()).collect::<Vec<_>>());
+    let outline = |value: &Value| {
+        (
+            value.items().len(),
+            value
+                .entries()
+                .map(|(key, _)| key.to_owned())
+                .collect::<Vec<_>>(),
+        )
+    };
     match (partial, full) {
         (Value::Unknown, _) | (_, Value::Unknown) => true,
         (Value::List(_), Value::List(_)) | (Value::Map(_), Value::Map(_)) => {
-            outline(partial) == outline(full) && partial.children().zip(full.children()).all(|(a, b)| agrees(a, b))
+            outline(partial) == outline(full)
+                && partial
+                    .children()
+                    .zip(full.children())
+                    .all(|(a, b)| agrees(a, b))
         }
         _ => partial == full,
     }

@@ -37,9 +37,15 @@ impl World for Estate {
             return None;
         }
         let is_new = address.name.starts_with("new");
-        let given = configured.iter().flat_map(|configured| &configured.arguments);
-        let value = Value::object(given.map(|(name, argument)| (name.clone(), argument.value.clone())));
-        Some(Outcome { value: value.with((!is_new).then(|| ("id", address.to_string().into()))), is_new })
+        let given = configured
+            .iter()
+            .flat_map(|configured| &configured.arguments);
+        let value =
+            Value::object(given.map(|(name, argument)| (name.clone(), argument.value.clone())));
+        Some(Outcome {
+            value: value.with((!is_new).then(|| ("id", address.to_string().into()))),
+            is_new,
+        })
     }
 
     fn is_secret(&self, _: &Address, attribute: &str) -> bool {
@@ -63,11 +69,26 @@ impl Project {
     }
 
     fn load(folder: TempDir, opentofu: bool) -> Self {
-        let configuration =
-            Configuration::load(&Folder { path: folder.path().into(), workspace: "blue".into() }, opentofu);
-        let variables =
-            Variables::resolve(&configuration, &VariableOptions::default(), None, &BTreeMap::new()).unwrap();
-        Self { folder, configuration, variables, world: Estate::default() }
+        let configuration = Configuration::load(
+            &Folder {
+                path: folder.path().into(),
+                workspace: "blue".into(),
+            },
+            opentofu,
+        );
+        let variables = Variables::resolve(
+            &configuration,
+            &VariableOptions::default(),
+            None,
+            &BTreeMap::new(),
+        )
+        .unwrap();
+        Self {
+            folder,
+            configuration,
+            variables,
+            world: Estate::default(),
+        }
     }
 
     fn evaluator(&self) -> Evaluator<'_> {
@@ -103,11 +124,19 @@ fn configured(evaluator: &Evaluator<'_>, text: &str) -> Rc<Configured> {
 }
 
 fn references(argument: &Argument) -> Vec<String> {
-    let shown =
-        |found: &crate::model::Reference| format!("{} {}", found.address, found.attribute.as_deref().unwrap_or("*"));
+    let shown = |found: &crate::model::Reference| {
+        format!(
+            "{} {}",
+            found.address,
+            found.attribute.as_deref().unwrap_or("*")
+        )
+    };
     argument.references.iter().map(shown).collect()
 }
 
 fn messages(problems: &[Problem]) -> Vec<&str> {
-    problems.iter().map(|problem| problem.message.as_str()).collect()
+    problems
+        .iter()
+        .map(|problem| problem.message.as_str())
+        .collect()
 }

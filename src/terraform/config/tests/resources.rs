@@ -23,13 +23,24 @@ fn keys_outside_a_known_expansion_are_not_declared() {
           value    = each.value
         }"#,
     );
-    for absent in ["t.none", "t.off", "t.one[1]", "t.counted[2]", "t.counted[\"0\"]", "t.keyed[\"b\"]", "t.keyed"] {
+    for absent in [
+        "t.none",
+        "t.off",
+        "t.one[1]",
+        "t.counted[2]",
+        "t.counted[\"0\"]",
+        "t.keyed[\"b\"]",
+        "t.keyed",
+    ] {
         assert!(matches!(project.declared(absent), Declared::No), "{absent}");
     }
     assert_eq!(project.values("t.one[0]"), value!({}));
     assert_eq!(project.values("t.counted"), value!({"v": 0}));
     assert_eq!(project.values("t.keyed[\"a\"]"), value!({"v": ["a", 1]}));
-    assert_eq!(project.values("t.open[\"x\"]"), value!({"key": "x"}).with([("value", Value::Unknown)]));
+    assert_eq!(
+        project.values("t.open[\"x\"]"),
+        value!({"key": "x"}).with([("value", Value::Unknown)])
+    );
 }
 
 #[test]
@@ -57,8 +68,12 @@ fn dynamic_blocks_join_the_written_ones_in_order() {
           depends_on = [t.x]
         }"#,
     );
-    let rules = value!({"rule": [{"p": 0}, {"p": "a", "port": []}, {"p": "b", "port": [{"n": "b2"}]}]});
-    assert_eq!(project.values("t.r"), rules.with([("open", Value::Unknown)]));
+    let rules =
+        value!({"rule": [{"p": 0}, {"p": "a", "port": []}, {"p": "b", "port": [{"n": "b2"}]}]});
+    assert_eq!(
+        project.values("t.r"),
+        rules.with([("open", Value::Unknown)])
+    );
 }
 
 #[test]
@@ -90,9 +105,21 @@ fn a_value_remembers_only_what_it_came_from() {
         ["t.b name", "data.t.d id", "t.a[\"y\"] id", "t.b id", ""]
     );
     assert_eq!(configured.arguments["output"].value, value!("t.b"));
-    let triggers = Argument { references: configured.lifecycle.replace_triggered_by.clone(), ..Argument::default() };
+    let triggers = Argument {
+        references: configured.lifecycle.replace_triggered_by.clone(),
+        ..Argument::default()
+    };
     assert_eq!(references(&triggers), ["t.a[\"y\"] id", "t.b *"]);
-    assert_eq!(project.world.asked.borrow().iter().filter(|asked| *asked == "t.b").count(), 1);
+    assert_eq!(
+        project
+            .world
+            .asked
+            .borrow()
+            .iter()
+            .filter(|asked| *asked == "t.b")
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -109,9 +136,17 @@ fn only_what_a_new_object_computes_is_deferred() {
         }"#,
     );
     let arguments = &project.configured("t.r").arguments;
-    assert!(arguments.values().all(|argument| argument.value.has_unknown()));
+    assert!(
+        arguments
+            .values()
+            .all(|argument| argument.value.has_unknown())
+    );
     assert_eq!(
-        arguments.iter().filter(|(_, given)| given.deferred).map(|(name, _)| name).collect::<Vec<_>>(),
+        arguments
+            .iter()
+            .filter(|(_, given)| given.deferred)
+            .map(|(name, _)| name)
+            .collect::<Vec<_>>(),
         ["id", "nested"]
     );
 }
@@ -157,7 +192,10 @@ fn modules_may_feed_each_other() {
         resource "t" "r" { v = var.second }"#;
     let project = Project::new(&[("main.tf", root), ("m/m.tf", module)]);
     assert_eq!(project.values("module.a.t.r"), value!({"v": "k1"}));
-    assert!(matches!(project.declared("module.b[\"other\"].t.r"), Declared::No));
+    assert!(matches!(
+        project.declared("module.b[\"other\"].t.r"),
+        Declared::No
+    ));
 }
 
 #[test]
@@ -177,13 +215,20 @@ fn the_syntax_of_0_11_is_understood() {
           lifecycle { ignore_changes = ["tags.%", "rule.0.port"] }
         }"#,
     );
-    let expected =
-        value!({"all": ["t.many[0]", "t.many[1]", "x"], "one": "t.many[1]", "only": "t.unindexed", "size": "1"});
+    let expected = value!({"all": ["t.many[0]", "t.many[1]", "x"], "one": "t.many[1]", "only": "t.unindexed", "size": "1"});
     assert_eq!(project.values("t.r"), expected);
     let configured = project.configured("t.r");
-    assert_eq!(references(&configured.arguments["only"]), ["t.unindexed id"]);
     assert_eq!(
-        configured.lifecycle.ignore_changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        references(&configured.arguments["only"]),
+        ["t.unindexed id"]
+    );
+    assert_eq!(
+        configured
+            .lifecycle
+            .ignore_changes
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>(),
         ["tags", "rule[0].port"]
     );
 }

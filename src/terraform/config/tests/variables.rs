@@ -8,8 +8,16 @@ fn resolve(
     planned: Option<Value>,
     environment: &[(&str, &str)],
 ) -> Result<Variables> {
-    let environment = environment.iter().map(|(name, text)| (format!("TF_VAR_{name}"), (*text).into())).collect();
-    Variables::resolve(&project.configuration, &VariableOptions { assignments }, planned.as_ref(), &environment)
+    let environment = environment
+        .iter()
+        .map(|(name, text)| (format!("TF_VAR_{name}"), (*text).into()))
+        .collect();
+    Variables::resolve(
+        &project.configuration,
+        &VariableOptions { assignments },
+        planned.as_ref(),
+        &environment,
+    )
 }
 
 fn values(variables: &Variables) -> Value {
@@ -17,11 +25,17 @@ fn values(variables: &Variables) -> Value {
 }
 
 fn var(name: &str, text: &str) -> Assignment {
-    Assignment::Var { name: name.into(), text: text.into() }
+    Assignment::Var {
+        name: name.into(),
+        text: text.into(),
+    }
 }
 
 fn declare(names: &str) -> String {
-    names.chars().map(|name| format!("variable \"{name}\" {{ default = \"default\" }}\n")).collect()
+    names
+        .chars()
+        .map(|name| format!("variable \"{name}\" {{ default = \"default\" }}\n"))
+        .collect()
 }
 
 #[test]
@@ -32,11 +46,19 @@ fn each_source_beats_those_before_it() {
         ("a.auto.tfvars.json", r#"{"d": "${auto}", "e": "auto"}"#),
         ("given.tfvars", "e = \"file\"\nf = \"file\""),
     ]);
-    let assignments =
-        vec![Assignment::File(project.folder.path().join("given.tfvars")), var("f", "[var]"), var("g", "var")];
-    let variables = resolve(&project, assignments, Some(value!({"g": "plan"})), &[("b", "env"), ("c", "env")]).unwrap();
-    let expected =
-        value!({"a": "default", "b": "env", "c": "tfvars", "d": "${auto}", "e": "file", "f": "[var]", "g": "plan"});
+    let assignments = vec![
+        Assignment::File(project.folder.path().join("given.tfvars")),
+        var("f", "[var]"),
+        var("g", "var"),
+    ];
+    let variables = resolve(
+        &project,
+        assignments,
+        Some(value!({"g": "plan"})),
+        &[("b", "env"), ("c", "env")],
+    )
+    .unwrap();
+    let expected = value!({"a": "default", "b": "env", "c": "tfvars", "d": "${auto}", "e": "file", "f": "[var]", "g": "plan"});
     assert_eq!(values(&variables), expected);
 }
 
@@ -52,22 +74,32 @@ fn what_an_unloaded_or_broken_file_may_set_is_unknown() {
     ]);
     let variables = resolve(&project, vec![var("d", "given")], None, &[]).unwrap();
     let unknowns = ["a", "b", "c"].map(|name| (name, Value::Unknown));
-    assert_eq!(values(&variables), value!({"d": "given", "e": "default"}).with(unknowns));
+    assert_eq!(
+        values(&variables),
+        value!({"d": "given", "e": "default"}).with(unknowns)
+    );
     assert_eq!(messages(variables.problems()), ["is not valid HCL"]);
 }
 
 #[test]
 fn a_bad_option_is_an_error_that_quotes_nothing() {
-    let project =
-        Project::new(&[("main.tf", "variable \"l\" { type = list(string) }"), ("bad.tfvars", "a = 1\nb = hunter2 3")]);
+    let project = Project::new(&[
+        ("main.tf", "variable \"l\" { type = list(string) }"),
+        ("bad.tfvars", "a = 1\nb = hunter2 3"),
+    ]);
     let file = |name| Assignment::File(project.folder.path().join(name));
     for (assignment, expected) in [
         (file("absent.tfvars"), "absent.tfvars: cannot be read"),
         (file("bad.tfvars"), "bad.tfvars:2:"),
         (var("l", "[hunter2"), "--var l: is not a valid HCL value"),
     ] {
-        let message = resolve(&project, vec![assignment], None, &[]).unwrap_err().to_string();
-        assert!(message.contains(expected) && !message.contains("hunter2"), "{message}");
+        let message = resolve(&project, vec![assignment], None, &[])
+            .unwrap_err()
+            .to_string();
+        assert!(
+            message.contains(expected) && !message.contains("hunter2"),
+            "{message}"
+        );
     }
 }
 
@@ -90,8 +122,17 @@ fn values_take_the_declared_type() {
         variable "wrong" { type = bool }"#,
     );
     let planned = value!({"n": "1", "filled": null, "wrong": "maybe"});
-    let variables = resolve(&project, vec![var("s", "[10, \"9\", 10]")], Some(planned), &[]).unwrap();
+    let variables = resolve(
+        &project,
+        vec![var("s", "[10, \"9\", 10]")],
+        Some(planned),
+        &[],
+    )
+    .unwrap();
     let expected = value!({"n": 1, "s": [9, 10], "o": {"k": {"a": "1", "b": null, "c": {"d": 4}}}, "filled": 1});
-    assert_eq!(values(&variables), expected.with([("wrong", Value::Unknown)]));
+    assert_eq!(
+        values(&variables),
+        expected.with([("wrong", Value::Unknown)])
+    );
     assert_eq!(variables.secrets(), [value!([9, 10])]);
 }

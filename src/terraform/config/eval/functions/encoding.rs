@@ -17,7 +17,9 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Value> {
     match name {
         "jsondecode" => serde_json::from_str(text).ok(),
         "base64encode" => Some(base64(text.as_bytes())),
-        "base64decode" => String::from_utf8(STANDARD.decode(text).ok()?).ok().map(Value::from),
+        "base64decode" => String::from_utf8(STANDARD.decode(text).ok()?)
+            .ok()
+            .map(Value::from),
         _ => hash(name, text.as_bytes()),
     }
 }
@@ -25,7 +27,11 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Value> {
 /// As Go writes it, with what is special in HTML escaped.
 pub fn json(value: &Value) -> Option<String> {
     let escape = |text: String, c: char| text.replace(c, &format!("\\u{:04x}", u32::from(c)));
-    Some(['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter().fold(serde_json::to_string(value).ok()?, escape))
+    Some(
+        ['<', '>', '&', '\u{2028}', '\u{2029}']
+            .into_iter()
+            .fold(serde_json::to_string(value).ok()?, escape),
+    )
 }
 
 pub fn base64(bytes: &[u8]) -> Value {
@@ -41,7 +47,11 @@ pub fn hash(name: &str, contents: impl Read) -> Option<Value> {
         "sha512" | "base64sha512" => digest::<sha2::Sha512>(contents),
         _ => None,
     }?;
-    Some(if name.starts_with("base64") { base64(&digest) } else { hex::encode(digest).into() })
+    Some(if name.starts_with("base64") {
+        base64(&digest)
+    } else {
+        hex::encode(digest).into()
+    })
 }
 
 fn digest<D: Digest>(mut contents: impl Read) -> Option<Vec<u8>> {

@@ -20,13 +20,18 @@ const MOST_TEMPLATE_NAMES: usize = 256;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn read_file(&self, name: &str, arguments: &[Value]) -> Option<Value> {
-        let (operation, [path]) = (name.strip_prefix("file")?, arguments) else { return None };
+        let (operation, [path]) = (name.strip_prefix("file")?, arguments) else {
+            return None;
+        };
         let path = self.file_path(path.as_str()?)?;
         if operation == "exists" {
             return (path.is_file() || !path.try_exists().ok()?).then(|| path.is_file().into());
         }
         // A pipe or a device might never end.
-        let size = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?.len();
+        let size = fs::metadata(&path)
+            .ok()
+            .filter(fs::Metadata::is_file)?
+            .len();
         if !self.spend(STEPS_WORTH_KEEPING + usize::try_from(size / BYTES_PER_STEP).ok()?) {
             return None;
         }
@@ -43,19 +48,37 @@ impl<'a> Evaluator<'a> {
         (!written.starts_with('~')).then(|| self.configuration.folder.path.join(written))
     }
 
-    pub(super) fn template_file(&self, path: &Term, names: &Term, scope: Scope<'_, 'a>) -> Option<Term> {
-        let text = self.read_file("file", &[path.known()?]).filter(|text| self.spend(text.text().len() / 4))?;
-        let template = Expr { kind: native::parse_template(text.text())?, range: 0..0 };
-        let names = names.entries().filter(|names| names.len() <= MOST_TEMPLATE_NAMES)?;
-        self.render(&template, &names, Scope::of(scope.module).passing()).map(|rendered| rendered.chosen_by(path))
+    pub(super) fn template_file(
+        &self,
+        path: &Term,
+        names: &Term,
+        scope: Scope<'_, 'a>,
+    ) -> Option<Term> {
+        let text = self
+            .read_file("file", &[path.known()?])
+            .filter(|text| self.spend(text.text().len() / 4))?;
+        let template = Expr {
+            kind: native::parse_template(text.text())?,
+            range: 0..0,
+        };
+        let names = names
+            .entries()
+            .filter(|names| names.len() <= MOST_TEMPLATE_NAMES)?;
+        self.render(&template, &names, Scope::of(scope.module).passing())
+            .map(|rendered| rendered.chosen_by(path))
     }
 
-    fn render(&self, template: &Expr, names: &[(CompactString, Term)], scope: Scope<'_, 'a>) -> Option<Term> {
+    fn render(
+        &self,
+        template: &Expr,
+        names: &[(CompactString, Term)],
+        scope: Scope<'_, 'a>,
+    ) -> Option<Term> {
         match names {
             [] => self.evaluate(template, scope).ok(),
-            [(name, value), rest @ ..] => {
-                scope.with(Some((name, value.clone())), |scope| self.nested(|| self.render(template, rest, scope))?)
-            }
+            [(name, value), rest @ ..] => scope.with(Some((name, value.clone())), |scope| {
+                self.nested(|| self.render(template, rest, scope))?
+            }),
         }
     }
 }

@@ -15,12 +15,17 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Value> {
 
 fn format_each(pattern: &str, arguments: &[Value]) -> Option<Value> {
     let is_list = |argument: &Value| matches!(argument, Value::List(_));
-    let mut lengths = arguments.iter().filter(|argument| is_list(argument)).map(|list| list.items().len());
+    let mut lengths = arguments
+        .iter()
+        .filter(|argument| is_list(argument))
+        .map(|list| list.items().len());
     let length = lengths.next().unwrap_or(1);
     let mut room = lengths.all(|other| other == length).then_some(MOST_BYTES)?;
     let row = |position: usize| {
-        let row: Vec<_> =
-            arguments.iter().map(|argument| argument.items().get(position).unwrap_or(argument).clone()).collect();
+        let row: Vec<_> = arguments
+            .iter()
+            .map(|argument| argument.items().get(position).unwrap_or(argument).clone())
+            .collect();
         let text = format(pattern, &row)?;
         room = room.checked_sub(text.len() + pattern.len() + row.len())?;
         Some(Value::from(text))
@@ -38,7 +43,10 @@ fn format(mut pattern: &str, arguments: &[Value]) -> Option<String> {
             continue;
         }
         let (options, rest) = rest.split_at(rest.find(|c: char| c.is_ascii_alphabetic())?);
-        let (options, position) = match options.strip_suffix(']').and_then(|options| options.split_once('[')) {
+        let (options, position) = match options
+            .strip_suffix(']')
+            .and_then(|options| options.split_once('['))
+        {
             Some((options, position)) => (options, position.parse::<usize>().ok()?.checked_sub(1)?),
             None => (options, next),
         };
@@ -57,15 +65,24 @@ fn render(verb: &str, options: &str, value: &Value) -> Option<String> {
         Some((options, precision)) => (options, Some(usize::from(precision.parse::<u8>().ok()?))),
         None => (options, None),
     };
-    let integer = || Number::parse(value.scalar()?)?.as_str().parse::<i128>().ok();
+    let integer = || {
+        Number::parse(value.scalar()?)?
+            .as_str()
+            .parse::<i128>()
+            .ok()
+    };
     let natural = || u128::try_from(integer()?).ok();
     let text = match (verb, precision, value) {
-        ("s", None, _) | ("v", None, Value::Text(_) | Value::Bool(_)) | ("t", None, Value::Bool(_)) => {
-            value.scalar()?.into()
+        ("s", None, _)
+        | ("v", None, Value::Text(_) | Value::Bool(_))
+        | ("t", None, Value::Bool(_)) => value.scalar()?.into(),
+        ("s", Some(most @ 1..), _) => {
+            width(value.scalar()?).map(|_| value.text().chars().take(most).collect())?
         }
-        ("s", Some(most @ 1..), _) => width(value.scalar()?).map(|_| value.text().chars().take(most).collect())?,
         // Larger numbers get an exponent.
-        ("v", None, Value::Number(_)) => integer().filter(|number| number.unsigned_abs() < 1_000_000)?.to_string(),
+        ("v", None, Value::Number(_)) => integer()
+            .filter(|number| number.unsigned_abs() < 1_000_000)?
+            .to_string(),
         ("v", None, _) => json(value)?,
         ("q", None, _) => json(&value.scalar()?.into())?,
         ("d", None, _) => integer()?.to_string(),
@@ -81,7 +98,10 @@ fn render(verb: &str, options: &str, value: &Value) -> Option<String> {
 
 /// Only where no digit has to be rounded away.
 fn fixed(number: &Number, places: usize) -> Option<String> {
-    let (whole, fraction) = number.as_str().split_once('.').unwrap_or((number.as_str(), ""));
+    let (whole, fraction) = number
+        .as_str()
+        .split_once('.')
+        .unwrap_or((number.as_str(), ""));
     let point = if places == 0 { "" } else { "." };
     (fraction.len() <= places && places < 32 && !number.as_str().contains('e'))
         .then(|| format!("{whole}{point}{fraction:0<places$}"))

@@ -18,7 +18,10 @@ impl<'a> Evaluator<'a> {
         match (call.name.as_str(), &*call.arguments) {
             ("try" | "can", _) if call.expands => return Ok(Term::unknown()),
             ("try", attempts) => {
-                return attempts.iter().find_map(|attempt| self.attempt(attempt, scope).ok()).ok_or(Invalid);
+                return attempts
+                    .iter()
+                    .find_map(|attempt| self.attempt(attempt, scope).ok())
+                    .ok_or(Invalid);
             }
             ("can", [attempt]) => {
                 return Ok(match self.attempt(attempt, scope) {
@@ -35,23 +38,36 @@ impl<'a> Evaluator<'a> {
                 None => return Ok(Term::unknown_from(arguments.iter().chain([&last]))),
             }
         }
-        Ok(self.apply(&call.name, &arguments, scope)?.unwrap_or_else(|| Term::unknown_from(&arguments)))
+        Ok(self
+            .apply(&call.name, &arguments, scope)?
+            .unwrap_or_else(|| Term::unknown_from(&arguments)))
     }
 
     /// Unknown if any unknown was met on the way, since its real value might have led to an error.
     fn attempt(&self, expression: &Expr, scope: Scope<'_, 'a>) -> Evaluated {
         let doubts = self.doubts.get();
         let term = self.evaluate(expression, scope)?;
-        Ok(if self.doubts.get() == doubts { term } else { Term::unknown_from([&term]) })
+        Ok(if self.doubts.get() == doubts {
+            term
+        } else {
+            Term::unknown_from([&term])
+        })
     }
 
-    fn apply(&self, name: &str, arguments: &[Term], scope: Scope<'_, 'a>) -> Evaluated<Option<Term>> {
+    fn apply(
+        &self,
+        name: &str,
+        arguments: &[Term],
+        scope: Scope<'_, 'a>,
+    ) -> Evaluated<Option<Term>> {
         let any = || Box::new(Type::Any);
         let convert = |term, wanted| self.convert(term, &wanted).map(Some);
         let weight = arguments.iter().map(Term::weight).sum();
         match (name, arguments) {
             // These three take the same time whatever the size of the collection.
-            ("length", [collection]) if collection.parts().is_some() => Ok(collections::length(collection)),
+            ("length", [collection]) if collection.parts().is_some() => {
+                Ok(collections::length(collection))
+            }
             ("element", [list, index]) => collections::element(list, index),
             ("lookup", [map, key, default @ ..]) => self.lookup(map, key, default.first()),
             _ if weight > MOST_WEIGHT || !self.spend(weight) => Ok(None),
@@ -69,8 +85,10 @@ impl<'a> Evaluator<'a> {
             ("tomap", [term]) => convert(term, Type::Map(any())),
             ("templatefile", [path, names]) => Ok(self.template_file(path, names, scope)),
             _ => {
-                let result = collections::call(name, arguments)?.or_else(|| self.apply_to_values(name, arguments));
-                Ok(result.filter(|result| result.weight() <= MOST_WEIGHT && self.spend(result.weight())))
+                let result = collections::call(name, arguments)?
+                    .or_else(|| self.apply_to_values(name, arguments));
+                Ok(result
+                    .filter(|result| result.weight() <= MOST_WEIGHT && self.spend(result.weight())))
             }
         }
     }
@@ -78,11 +96,21 @@ impl<'a> Evaluator<'a> {
     /// The functions that need all their arguments known, and whose whole result comes from all of them.
     fn apply_to_values(&self, name: &str, arguments: &[Term]) -> Option<Term> {
         let values: Vec<_> = arguments.iter().map(Term::known).collect::<Option<_>>()?;
-        let result = [text::call, format::call, encoding::call, network::call, number::call]
-            .iter()
-            .find_map(|family| family(name, &values))
-            .or_else(|| self.read_file(name, &values))?;
-        let shape = if name == "jsondecode" { Shape::Structural } else { Shape::Uniform };
+        let result = [
+            text::call,
+            format::call,
+            encoding::call,
+            network::call,
+            number::call,
+        ]
+        .iter()
+        .find_map(|family| family(name, &values))
+        .or_else(|| self.read_file(name, &values))?;
+        let shape = if name == "jsondecode" {
+            Shape::Structural
+        } else {
+            Shape::Uniform
+        };
         Some(Term::from_value(&result, shape).computed_from(arguments))
     }
 
@@ -90,14 +118,19 @@ impl<'a> Evaluator<'a> {
         if map.is_unknown() || key.is_unknown() {
             return self.index(map, key).map(Some);
         }
-        let Some(name) = key.text().filter(|_| map.scalar().is_none() && map.as_sequence().is_none()) else {
+        let Some(name) = key
+            .text()
+            .filter(|_| map.scalar().is_none() && map.as_sequence().is_none())
+        else {
             return Ok(None);
         };
         let found = match (self.attribute(map, name), default) {
             // A map, unlike an object, converts the default to the type of its elements.
             (Err(Invalid), Some(default)) => {
-                let sample =
-                    map.parts().filter(|parts| parts.shape == Shape::Uniform).and_then(|parts| parts.items.first());
+                let sample = map
+                    .parts()
+                    .filter(|parts| parts.shape == Shape::Uniform)
+                    .and_then(|parts| parts.items.first());
                 match sample.and_then(Term::scalar) {
                     Some(Value::Text(_)) => self.convert(default, &Type::String)?,
                     Some(Value::Number(_)) => self.convert(default, &Type::Number)?,

@@ -12,10 +12,20 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Value> {
     let texts: Vec<_> = arguments.iter().map(Value::scalar).collect::<Option<_>>()?;
     Some(match (name, texts.as_slice()) {
         ("length", [text]) => (width(text)? as u64).into(),
-        ("lower", [text]) => text.chars().map(|c| single(c.to_lowercase())).collect::<Option<String>>()?.into(),
-        ("upper", [text]) => text.chars().map(|c| single(c.to_uppercase())).collect::<Option<String>>()?.into(),
+        ("lower", [text]) => text
+            .chars()
+            .map(|c| single(c.to_lowercase()))
+            .collect::<Option<String>>()?
+            .into(),
+        ("upper", [text]) => text
+            .chars()
+            .map(|c| single(c.to_uppercase()))
+            .collect::<Option<String>>()?
+            .into(),
         ("title", [text]) if text.is_ascii() => title(text).into(),
-        ("strrev", [text]) => width(text).map(|_| text.chars().rev().collect::<String>())?.into(),
+        ("strrev", [text]) => width(text)
+            .map(|_| text.chars().rev().collect::<String>())?
+            .into(),
         ("chomp", [text]) => text.trim_end_matches(['\r', '\n']).into(),
         ("trimspace", [text]) => text.trim().into(),
         ("trim", [text, cut]) if cut.len() < 256 => text.trim_matches(|c| cut.contains(c)).into(),
@@ -28,13 +38,23 @@ pub fn call(name: &str, arguments: &[Value]) -> Option<Value> {
         ("split", ["", text]) => text.chars().map(|c| c.to_string().into()).collect(),
         ("split", [separator, text]) => text.split(separator).map(Value::from).collect(),
         // Between slashes stands a regular expression.
-        ("replace", [_, old, _]) if old.len() > 1 && old.starts_with('/') && old.ends_with('/') => return None,
-        ("replace", [text, old, new]) => replace(text, old, new)?,
-        ("indent", [spaces, text]) => {
-            replace(text, "\n", &format!("\n{}", " ".repeat(spaces.parse::<u8>().ok()?.into())))?
+        ("replace", [_, old, _]) if old.len() > 1 && old.starts_with('/') && old.ends_with('/') => {
+            return None;
         }
-        ("substr", [text, offset, length]) => substring(text, offset.parse().ok()?, length.parse().ok()?)?.into(),
-        ("basename", [path]) => path.rsplit('/').find(|part| !part.is_empty()).filter(|_| !path.contains('\\'))?.into(),
+        ("replace", [text, old, new]) => replace(text, old, new)?,
+        ("indent", [spaces, text]) => replace(
+            text,
+            "\n",
+            &format!("\n{}", " ".repeat(spaces.parse::<u8>().ok()?.into())),
+        )?,
+        ("substr", [text, offset, length]) => {
+            substring(text, offset.parse().ok()?, length.parse().ok()?)?.into()
+        }
+        ("basename", [path]) => path
+            .rsplit('/')
+            .find(|part| !part.is_empty())
+            .filter(|_| !path.contains('\\'))?
+            .into(),
         _ => return None,
     })
 }
@@ -51,22 +71,49 @@ fn single(mut mapped: impl ExactSizeIterator<Item = char>) -> Option<char> {
 }
 
 fn title(text: &str) -> String {
-    let starts_word = [' '].into_iter().chain(text.chars()).map(|before| !before.is_alphanumeric() && before != '_');
-    text.chars().zip(starts_word).map(|(c, starts_word)| if starts_word { c.to_ascii_uppercase() } else { c }).collect()
+    let starts_word = [' ']
+        .into_iter()
+        .chain(text.chars())
+        .map(|before| !before.is_alphanumeric() && before != '_');
+    text.chars()
+        .zip(starts_word)
+        .map(|(c, starts_word)| {
+            if starts_word {
+                c.to_ascii_uppercase()
+            } else {
+                c
+            }
+        })
+        .collect()
 }
 
 fn join(separator: &str, lists: &[Value]) -> Option<Value> {
     let are_lists = !lists.is_empty() && lists.iter().all(|list| matches!(list, Value::List(_)));
-    let items: Vec<_> = lists.iter().flat_map(Value::items).map(Value::scalar).collect::<Option<_>>()?;
-    (are_lists && items.len().checked_mul(separator.len())? <= MOST_BYTES).then(|| items.join(separator).into())
+    let items: Vec<_> = lists
+        .iter()
+        .flat_map(Value::items)
+        .map(Value::scalar)
+        .collect::<Option<_>>()?;
+    (are_lists && items.len().checked_mul(separator.len())? <= MOST_BYTES)
+        .then(|| items.join(separator).into())
 }
 
 fn replace(text: &str, old: &str, new: &str) -> Option<Value> {
-    (text.matches(old).count().checked_mul(new.len())? <= MOST_BYTES).then(|| text.replace(old, new).into())
+    (text.matches(old).count().checked_mul(new.len())? <= MOST_BYTES)
+        .then(|| text.replace(old, new).into())
 }
 
 fn substring(text: &str, offset: i64, length: i64) -> Option<String> {
-    let start = if offset < 0 { offset + width(text)? as i64 } else { width(text).and(Some(offset))? };
+    let start = if offset < 0 {
+        offset + width(text)? as i64
+    } else {
+        width(text).and(Some(offset))?
+    };
     let length = usize::try_from(length).unwrap_or(usize::MAX);
-    Some(text.chars().skip(start.try_into().ok()?).take(length).collect())
+    Some(
+        text.chars()
+            .skip(start.try_into().ok()?)
+            .take(length)
+            .collect(),
+    )
 }

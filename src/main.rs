@@ -8,7 +8,6 @@ mod error;
 mod files;
 mod fix;
 mod http;
-mod inspect;
 mod model;
 mod phrase;
 mod policy;
@@ -17,6 +16,7 @@ mod providers;
 mod report;
 mod rules;
 mod secrets;
+mod show;
 mod snapshot;
 mod terraform;
 

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::files;
 use crate::model::{
-    Account, AttributePath, Context, Live, Observation, Related, Resource, Sighting, Value,
+    Account, AttributePath, Context, Live, LiveInstance, Observation, Related, Resource, Value,
 };
-use crate::predict::Subject;
+use crate::predict::Instance;
 use crate::secrets::{MASK, Secrets};
 
 const FORMAT_VERSION: u64 = 1;
@@ -57,7 +57,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 impl Snapshot {
     pub fn of<'s>(
-        subjects: impl Iterator<Item = &'s Subject<'s>>,
+        instances: impl Iterator<Item = &'s Instance<'s>>,
         accounts: &[Account],
         secrets: &Secrets<'_>,
     ) -> Self {
@@ -66,8 +66,8 @@ impl Snapshot {
             recorded_at: jiff::Timestamp::from_second(jiff::Timestamp::now().as_second())
                 .unwrap_or_default(),
             accounts: accounts.to_vec(),
-            resources: subjects
-                .filter_map(|subject| Entry::of(subject, secrets))
+            resources: instances
+                .filter_map(|instance| Entry::of(instance, secrets))
                 .collect(),
         }
     }
@@ -87,7 +87,7 @@ impl Snapshot {
     }
 
     /// Looks up what was seen of a resource. Another object at the same address is not the one that was seen.
-    pub fn reader(&self) -> impl Fn(&Resource) -> Option<Sighting> {
+    pub fn reader(&self) -> impl Fn(&Resource) -> Option<LiveInstance> {
         let entries: HashMap<_, _> = self
             .resources
             .iter()
@@ -98,35 +98,41 @@ impl Snapshot {
             Some(
                 entry(Some(resource.id().to_owned()))
                     .or_else(|| entry(None))?
-                    .sighting(),
+                    .live_instance(),
             )
         }
     }
 }
 
 impl Entry {
-    fn of(subject: &Subject<'_>, secrets: &Secrets<'_>) -> Option<Self> {
-        let (status, reason, attributes) = match subject.live {
+    fn of(instance: &Instance<'_>, secrets: &Secrets<'_>) -> Option<Self> {
+        let (status, reason, attributes) = match instance.live {
             Live::Offline | Live::Unsupported => return None,
             Live::Unreadable(reason) => {
                 (Status::Unreadable, Some(secrets.scrub(reason)), Value::Null)
             }
             Live::Missing => (Status::Missing, None, Value::Null),
-            Live::Found(live) => (Status::Found, None, without_secrets(subject, live, secrets)),
+            Live::Found(live) => (
+                Status::Found,
+                None,
+                without_secrets(instance, live, secrets),
+            ),
         };
-        let id = &subject.stored()["id"];
+        let id = &instance.stored()["id"];
         let is_public = |text: &str| secrets.scrub(text) == text;
-        let mut related = subject.related.clone();
+        let mut related = instance.related.clone();
         related
             .aliases
             .retain(|alias| is_public(&alias.id) && is_public(&alias.name));
-        related.leads.retain(|lead| is_public(&lead.name));
-        let mut context = subject.context.clone();
+        related
+            .name_lookups
+            .retain(|lookup| is_public(&lookup.name));
+        let mut context = instance.context.clone();
         context.own_prefix.take_if(|prefix| !is_public(prefix));
         context.defaults.retain(|_, default| is_public(default));
         Some(Self {
-            address: subject.address().to_string(),
-            id: (secrets.mask(subject, &"id".into(), id) == *id).then(|| id.text().to_owned()),
+            address: instance.address().to_string(),
+            id: (secrets.mask(instance, &"id".into(), id) == *id).then(|| id.text().to_owned()),
             status,
             reason,
             attributes,
@@ -135,13 +141,13 @@ impl Entry {
         })
     }
 
-    fn sighting(&self) -> Sighting {
+    fn live_instance(&self) -> LiveInstance {
         let live = match self.status {
             Status::Found => Live::Found(restored(&self.attributes)),
             Status::Missing => Live::Missing,
             Status::Unreadable => Live::Unreadable(self.reason.clone().unwrap_or_default()),
         };
-        Sighting {
+        LiveInstance {
             observation: Observation {
                 live,
                 related: self.related.clone(),
@@ -151,10 +157,10 @@ impl Entry {
     }
 }
 
-fn without_secrets(subject: &Subject<'_>, live: &Value, secrets: &Secrets<'_>) -> Value {
+fn without_secrets(instance: &Instance<'_>, live: &Value, secrets: &Secrets<'_>) -> Value {
     let attribute = |(name, value): (&str, &Value)| {
         let drift = || {
-            subject
+            instance
                 .drift
                 .iter()
                 .filter(move |difference| difference.attribute() == name)
@@ -173,7 +179,7 @@ fn without_secrets(subject: &Subject<'_>, live: &Value, secrets: &Secrets<'_>) -
             _ if lost_an_entry && secret.scalar().is_none() => MASK.into(),
             _ => WITHHELD.into(),
         };
-        secrets.replace(subject, &AttributePath::from(name), value, &stand_in)
+        secrets.replace(instance, &AttributePath::from(name), value, &stand_in)
     };
     Value::object(live.entries().map(|entry| (entry.0, attribute(entry))))
 }

@@ -7,25 +7,29 @@ use indexmap::IndexSet;
 use super::{Audit, LiveSource, Options, Targets, observe};
 use crate::error::Result;
 use crate::model::{Address, Pattern, Value};
-use crate::predict::Estate;
-use crate::terraform::{Inputs, Stack};
+use crate::predict::PredictedModule;
+use crate::terraform::{Inputs, RootModule};
 
 impl Audit {
-    /// An instance that a plan only creates joins its stack, with null for its attributes.
-    pub fn about(address: &Address, mut stacks: Vec<Stack>, options: &Options) -> Result<Self> {
-        let is_stored = |stack: &Stack| {
-            stack
+    /// An instance that a plan only creates joins its root module, with null for its attributes.
+    pub fn about(
+        address: &Address,
+        mut root_modules: Vec<RootModule>,
+        options: &Options,
+    ) -> Result<Self> {
+        let is_stored = |root_module: &RootModule| {
+            root_module
                 .resources
                 .iter()
                 .any(|resource| resource.address == *address)
         };
-        let exists = stacks.iter().any(is_stored);
-        for stack in stacks.iter_mut().filter(|_| !exists) {
-            let created = stack
+        let exists = root_modules.iter().any(is_stored);
+        for root_module in root_modules.iter_mut().filter(|_| !exists) {
+            let created = root_module
                 .plan
                 .as_ref()
                 .and_then(|plan| plan.changes.get(address));
-            stack
+            root_module
                 .resources
                 .extend(created.map(|created| created.resource(address, Value::Null)));
         }
@@ -36,41 +40,45 @@ impl Audit {
             settings: options.settings.clone(),
             environment: options.environment.clone(),
         };
-        let mut audit = Self::of(stacks, &offline)?;
+        let mut audit = Self::of(root_modules, &offline)?;
         if exists {
             let needed = audit
-                .estates()
+                .modules()
                 .iter()
-                .flat_map(|estate| with_upstream(estate, address))
+                .flat_map(|module| with_upstream(module, address))
                 .collect();
-            audit.seen =
-                observe::observe(&audit.stacks, &audit.house_rules, &Targets(needed), options)?;
+            audit.live = observe::observe(
+                &audit.root_modules,
+                &audit.loaded_settings,
+                &Targets(needed),
+                options,
+            )?;
         }
         Ok(audit)
     }
 }
 
 /// Without a plan, what becomes of a resource depends on what has become of all that it rests on.
-fn with_upstream(estate: &Estate<'_>, address: &Address) -> Vec<Pattern> {
-    if estate.stack.plan.is_some() {
+fn with_upstream(module: &PredictedModule<'_>, address: &Address) -> Vec<Pattern> {
+    if module.root_module.plan.is_some() {
         return vec![exactly(address)];
     }
-    let subjects = &estate.subjects;
+    let instances = &module.instances;
     let mut blocks: HashMap<_, Vec<_>> = HashMap::new();
-    for (position, subject) in subjects.iter().enumerate() {
+    for (position, instance) in instances.iter().enumerate() {
         blocks
-            .entry(subject.address().block())
+            .entry(instance.address().block())
             .or_default()
             .push(position);
     }
     let mut needed = IndexSet::<_>::from_iter(
-        subjects
+        instances
             .iter()
-            .position(|subject| subject.address() == address),
+            .position(|instance| instance.address() == address),
     );
     let mut done = 0;
     while let Some(&position) = needed.get_index(done) {
-        if let Some(configured) = &subjects[position].next.configured {
+        if let Some(configured) = &instances[position].prediction.configured {
             let references = configured
                 .arguments
                 .values()
@@ -79,15 +87,15 @@ fn with_upstream(estate: &Estate<'_>, address: &Address) -> Vec<Pattern> {
                 .chain(&configured.lifecycle.replace_triggered_by)
                 .map(|it| &it.address)
             {
-                let instances = blocks.get(&named.block()).into_iter().flatten();
+                let in_block = blocks.get(&named.block()).into_iter().flatten();
                 let is_meant = |other: &Address| {
                     other.module == named.module && (named.key.is_none() || other.key == named.key)
                 };
-                needed.extend(instances.filter(|&&it| is_meant(subjects[it].address())));
+                needed.extend(in_block.filter(|&&it| is_meant(instances[it].address())));
             }
         }
         needed.extend(
-            estate
+            module
                 .links
                 .iter()
                 .filter(|link| link.child == position)
@@ -97,7 +105,7 @@ fn with_upstream(estate: &Estate<'_>, address: &Address) -> Vec<Pattern> {
     }
     needed
         .into_iter()
-        .map(|position| exactly(subjects[position].address()))
+        .map(|position| exactly(instances[position].address()))
         .collect()
 }
 

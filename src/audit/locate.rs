@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::files;
 use crate::model::{Excerpt, Finding, Location, Remark, Span};
-use crate::predict::{Estate, Subject};
+use crate::predict::{Instance, PredictedModule};
 use crate::secrets::Secrets;
 
 /// The bytes of a line that are shown on either side of where a mark begins.
@@ -15,7 +15,7 @@ const MOST_BEFORE: usize = 60;
 const MOST_AFTER: usize = 100;
 
 pub struct Locator<'s, 'a> {
-    estate: &'s Estate<'a>,
+    module: &'s PredictedModule<'a>,
     secrets: &'s Secrets<'s>,
     files: RefCell<HashMap<Arc<Path>, Lines>>,
 }
@@ -24,31 +24,31 @@ pub struct Locator<'s, 'a> {
 struct Lines(String, Vec<usize>);
 
 impl<'s, 'a> Locator<'s, 'a> {
-    pub fn new(estate: &'s Estate<'a>, secrets: &'s Secrets<'s>) -> Self {
+    pub fn new(module: &'s PredictedModule<'a>, secrets: &'s Secrets<'s>) -> Self {
         Self {
-            estate,
+            module,
             secrets,
             files: RefCell::default(),
         }
     }
 
     pub fn complete(&self, position: usize, finding: Finding) -> Finding {
-        let subject = &self.estate.subjects[position];
+        let instance = &self.module.instances[position];
         let path = finding.written_path();
         let span = self
-            .estate
-            .stack
+            .module
+            .root_module
             .configuration
             .as_ref()
-            .and_then(|it| it.locate(subject.address(), path));
+            .and_then(|it| it.locate(instance.address(), path));
         let is_secret = path.is_some_and(|path| {
             let name = path.root();
-            subject
+            instance
                 .argument(name)
-                .is_some_and(|it| self.secrets.mask(subject, &name.into(), &it.value) != it.value)
+                .is_some_and(|it| self.secrets.mask(instance, &name.into(), &it.value) != it.value)
         });
         Finding {
-            location: span.map(|span| self.location(&span, Some(subject).filter(|_| !is_secret))),
+            location: span.map(|span| self.location(&span, Some(instance).filter(|_| !is_secret))),
             detail: self.secrets.scrub(&finding.detail),
             ..finding
         }
@@ -56,14 +56,14 @@ impl<'s, 'a> Locator<'s, 'a> {
 
     /// What kept parts of the configuration from being used.
     pub fn problems(&self) -> impl Iterator<Item = Remark> {
-        let stack = self.estate.stack;
-        let parsing = stack
+        let root_module = self.module.root_module;
+        let parsing = root_module
             .configuration
             .iter()
             .flat_map(|configuration| configuration.problems());
         parsing
-            .chain(stack.variables.problems())
-            .chain(&self.estate.problems)
+            .chain(root_module.variables.problems())
+            .chain(&self.module.problems)
             .map(|problem| Remark {
                 location: Some(self.location(&problem.span, None)),
                 ..Remark::warning(&problem.message)
@@ -71,10 +71,10 @@ impl<'s, 'a> Locator<'s, 'a> {
     }
 
     /// Only a line of a known resource can be judged free of secrets, and so be shown.
-    fn location(&self, Span { file, range }: &Span, subject: Option<&Subject<'_>>) -> Location {
+    fn location(&self, Span { file, range }: &Span, instance: Option<&Instance<'_>>) -> Location {
         let parsed = self
-            .estate
-            .stack
+            .module
+            .root_module
             .configuration
             .as_ref()
             .and_then(|configuration| configuration.text(file));
@@ -97,8 +97,8 @@ impl<'s, 'a> Locator<'s, 'a> {
             starts.get(line).copied().unwrap_or(text.len()),
         );
         let whole = text.get(start..end).unwrap_or_default().trim_end();
-        let excerpt = subject
-            .filter(|subject| whole.len() < 4096 && !self.secrets.is_in_line(subject, whole))
+        let excerpt = instance
+            .filter(|instance| whole.len() < 4096 && !self.secrets.is_in_line(instance, whole))
             .map(|_| {
                 let at = (offset - start).min(whole.len());
                 let from = whole.floor_char_boundary(at.saturating_sub(MOST_BEFORE));

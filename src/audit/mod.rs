@@ -13,16 +13,16 @@ use std::rc::Rc;
 pub use observe::LiveSource;
 
 use self::locate::Locator;
-use self::observe::Seen;
+use self::observe::LiveResults;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::model::{Address, Finding, Pattern, Report, Source};
 use crate::policy::{self, Settings};
-use crate::predict::Estate;
+use crate::predict::PredictedModule;
 use crate::providers::Environment;
 use crate::rules;
 use crate::secrets::Secrets;
-use crate::terraform::{Inputs, Stack};
+use crate::terraform::{Inputs, RootModule};
 
 pub struct Options {
     pub inputs: Inputs,
@@ -35,15 +35,15 @@ pub struct Options {
 
 /// All that was read and asked. From here on there is no I/O.
 pub struct Audit {
-    pub stacks: Vec<Stack>,
-    /// One for each stack.
-    pub house_rules: Vec<Rc<HouseRules>>,
-    pub seen: Seen,
+    pub root_modules: Vec<RootModule>,
+    /// One for each root module.
+    pub loaded_settings: Vec<Rc<LoadedSettings>>,
+    pub live: LiveResults,
     targets: Targets,
 }
 
 /// A settings file, and the catalogue with its additions.
-pub struct HouseRules {
+pub struct LoadedSettings {
     pub settings: Settings,
     pub catalog: Catalog,
 }
@@ -53,64 +53,66 @@ impl Audit {
         Self::of(options.inputs.load(&options.environment)?, options)
     }
 
-    pub fn of(stacks: Vec<Stack>, options: &Options) -> Result<Self> {
-        let targets = Targets::checked(&options.targets, &stacks)?;
-        let house_rules = house_rules(&stacks, options)?;
-        let seen = observe::observe(&stacks, &house_rules, &targets, options)?;
+    pub fn of(root_modules: Vec<RootModule>, options: &Options) -> Result<Self> {
+        let targets = Targets::checked(&options.targets, &root_modules)?;
+        let loaded_settings = loaded_settings(&root_modules, options)?;
+        let live = observe::observe(&root_modules, &loaded_settings, &targets, options)?;
         Ok(Self {
-            stacks,
-            house_rules,
-            seen,
+            root_modules,
+            loaded_settings,
+            live,
             targets,
         })
     }
 
-    pub fn estates(&self) -> Vec<Estate<'_>> {
-        let stacks = self
-            .stacks
+    pub fn modules(&self) -> Vec<PredictedModule<'_>> {
+        let root_modules = self
+            .root_modules
             .iter()
-            .zip(&self.house_rules)
-            .zip(&self.seen.sightings);
-        stacks
-            .map(|((stack, rules), sightings)| Estate::predict(stack, &rules.catalog, sightings))
+            .zip(&self.loaded_settings)
+            .zip(&self.live.live_instances);
+        root_modules
+            .map(|((root_module, rules), live_instances)| {
+                PredictedModule::predict(root_module, &rules.catalog, live_instances)
+            })
             .collect()
     }
 
     /// The findings, worst first, without those that the settings ignore.
-    pub fn report(&self, estates: &[Estate<'_>], secrets: &Secrets<'_>) -> Report {
-        let Seen {
+    pub fn report(&self, modules: &[PredictedModule<'_>], secrets: &Secrets<'_>) -> Report {
+        let LiveResults {
             accounts,
             snapshot,
             remarks,
             requests,
             ..
-        } = &self.seen;
+        } = &self.live;
         let mut report = Report {
             accounts: accounts.clone(),
             snapshot: snapshot.clone(),
             requests: *requests,
             ..Report::default()
         };
-        for estate in estates {
-            let locator = Locator::new(estate, secrets);
-            let judged = rules::judge(estate, secrets)
+        for module in modules {
+            let locator = Locator::new(module, secrets);
+            let judged = rules::judge(module, secrets)
                 .into_iter()
                 .filter(|(_, it)| self.targets.cover(&it.address));
             let findings: Vec<_> = judged
                 .map(|(position, finding)| locator.complete(position, finding))
                 .collect();
-            let resources = coverage::resources(estate, &self.targets, secrets);
+            let resources = coverage::resources(module, &self.targets, secrets);
             report.sources.push(Source {
-                plan_size: rules::plan_size(estate, &findings, |address| {
+                plan_size: rules::plan_size(module, &findings, |address| {
                     self.targets.cover(address)
                 }),
-                unexamined: coverage::is_unexamined(estate, &resources),
-                ..estate.stack.source.clone()
+                unexamined: coverage::is_unexamined(module, &resources),
+                ..module.root_module.source.clone()
             });
             report.remarks.extend(
                 locator
                     .problems()
-                    .chain(coverage::remarks(estate, &self.targets)),
+                    .chain(coverage::remarks(module, &self.targets)),
             );
             report.findings.extend(findings);
             report.resources.extend(resources);
@@ -127,12 +129,12 @@ impl Audit {
             .to_datetime(jiff::Timestamp::now())
             .date();
         let mut files: indexmap::IndexMap<_, (&Settings, Vec<&str>)> = indexmap::IndexMap::new();
-        for (stack, rules) in self.stacks.iter().zip(&self.house_rules) {
+        for (root_module, rules) in self.root_modules.iter().zip(&self.loaded_settings) {
             files
                 .entry(&rules.settings.path)
                 .or_insert((&rules.settings, Vec::new()))
                 .1
-                .push(&stack.source.name);
+                .push(&root_module.source.name);
         }
         files.values().for_each(|(settings, sources)| {
             policy::ignore(report, settings, sources, today, narrowed)
@@ -159,24 +161,27 @@ fn rank(finding: &Finding) -> impl Ord {
     )
 }
 
-/// Stacks under one settings file share it, and its catalogue.
-fn house_rules(stacks: &[Stack], options: &Options) -> Result<Vec<Rc<HouseRules>>> {
-    let planned = stacks
+/// Root modules under one settings file share it, and its catalogue.
+fn loaded_settings(
+    root_modules: &[RootModule],
+    options: &Options,
+) -> Result<Vec<Rc<LoadedSettings>>> {
+    let planned = root_modules
         .iter()
-        .flat_map(|stack| &stack.plan)
+        .flat_map(|root_module| &root_module.plan)
         .flat_map(|plan| plan.changes.keys());
-    let stored = stacks
+    let stored = root_modules
         .iter()
-        .flat_map(|stack| stack.resources.iter().chain(&stack.data))
+        .flat_map(|root_module| root_module.resources.iter().chain(&root_module.data))
         .map(|it| &it.address);
     let types: BTreeSet<_> = stored
         .chain(planned)
         .map(|address| address.type_name.as_str())
         .collect();
-    let mut loaded: HashMap<Option<PathBuf>, Rc<HouseRules>> = HashMap::new();
-    let load = |stack: &Stack| {
+    let mut loaded: HashMap<Option<PathBuf>, Rc<LoadedSettings>> = HashMap::new();
+    let load = |root_module: &RootModule| {
         let nearest = || {
-            [&stack.workplace, &stack.folder]
+            [&root_module.working_dir, &root_module.folder]
                 .into_iter()
                 .find_map(|it| Settings::find(&it.path))
         };
@@ -192,11 +197,11 @@ fn house_rules(stacks: &[Stack], options: &Options) -> Result<Vec<Rc<HouseRules>
                 .catalogs
                 .iter()
                 .try_for_each(|file| catalog.add_file(file))?;
-            loaded.insert(path.clone(), Rc::new(HouseRules { settings, catalog }));
+            loaded.insert(path.clone(), Rc::new(LoadedSettings { settings, catalog }));
         }
         Ok(Rc::clone(&loaded[&path]))
     };
-    stacks.iter().map(load).collect()
+    root_modules.iter().map(load).collect()
 }
 
 /// The addresses that the run is about. No pattern means all.
@@ -204,20 +209,21 @@ struct Targets(Vec<Pattern>);
 
 impl Targets {
     /// A pattern that matches nothing would make any estate look clean.
-    fn checked(patterns: &[Pattern], stacks: &[Stack]) -> Result<Self> {
-        let matches = |pattern: &Pattern, stack: &Stack| {
-            let planned = stack.plan.iter().flat_map(|plan| plan.changes.keys());
-            stack
+    fn checked(patterns: &[Pattern], root_modules: &[RootModule]) -> Result<Self> {
+        let matches = |pattern: &Pattern, root_module: &RootModule| {
+            let planned = root_module.plan.iter().flat_map(|plan| plan.changes.keys());
+            root_module
                 .resources
                 .iter()
                 .map(|it| &it.address)
                 .chain(planned)
                 .any(|it| pattern.covers(&it.to_string()))
         };
-        match patterns
-            .iter()
-            .find(|pattern| !stacks.iter().any(|stack| matches(pattern, stack)))
-        {
+        match patterns.iter().find(|pattern| {
+            !root_modules
+                .iter()
+                .any(|root_module| matches(pattern, root_module))
+        }) {
             Some(idle) => Err(Error::new(
                 format_args!("--target {idle}"),
                 "matches no resource",

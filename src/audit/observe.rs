@@ -1,4 +1,4 @@
-//! Finds each resource's provider block, and asks the APIs, or a snapshot, about all stacks at once.
+//! Finds each resource's provider block, and asks the APIs, or a snapshot, about all root modules at once.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -7,17 +7,17 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{HouseRules, Options, Targets};
+use super::{LoadedSettings, Options, Targets};
 use crate::error::Result;
 use crate::files;
 use crate::model::{
-    Account, Context, Live, ProviderBlock, ProviderRef, Remark, Resource, Sighting,
+    Account, Context, Live, LiveInstance, ProviderBlock, ProviderRef, Remark, Resource,
 };
 use crate::predict::Bundle;
 use crate::providers::{self, Group};
 use crate::snapshot::Snapshot;
 use crate::terraform::config::Evaluator;
-use crate::terraform::{Stack, Stored};
+use crate::terraform::{RootModule, Stored};
 
 pub enum LiveSource {
     Apis(providers::Options),
@@ -26,9 +26,9 @@ pub enum LiveSource {
 }
 
 #[derive(Default)]
-pub struct Seen {
-    /// For each stack, one for each resource.
-    pub sightings: Vec<Vec<Sighting>>,
+pub struct LiveResults {
+    /// For each root module, one for each resource.
+    pub live_instances: Vec<Vec<LiveInstance>>,
     pub accounts: Vec<Account>,
     pub snapshot: Option<String>,
     pub remarks: Vec<Remark>,
@@ -36,26 +36,26 @@ pub struct Seen {
     pub credentials: Vec<String>,
 }
 
-/// The resources to ask about under one provider configuration, by stack and position.
+/// The resources to ask about under one provider configuration, by root module and position.
 type Wanted<'s> = IndexMap<(&'s str, ProviderBlock), Vec<(usize, usize)>>;
 
 pub fn observe(
-    stacks: &[Stack],
-    rules: &[Rc<HouseRules>],
+    root_modules: &[RootModule],
+    rules: &[Rc<LoadedSettings>],
     targets: &Targets,
     options: &Options,
-) -> Result<Seen> {
-    let mut seen = Seen::default();
+) -> Result<LiveResults> {
+    let mut live = LiveResults::default();
     let mut wanted = Wanted::new();
-    for (index, (stack, rules)) in stacks.iter().zip(rules).enumerate() {
+    for (index, (root_module, rules)) in root_modules.iter().zip(rules).enumerate() {
         let mut accounts: HashMap<&ProviderRef, (usize, Arc<Context>)> = HashMap::new();
-        let stored = Stored::new(stack);
-        let evaluator = stack
+        let stored = Stored::new(root_module);
+        let evaluator = root_module
             .configuration
             .as_ref()
-            .map(|it| Evaluator::new(it, &stack.variables, &stored));
+            .map(|it| Evaluator::new(it, &root_module.variables, &stored));
         // A deployment cannot be judged without the resource that uploads its bundle.
-        let deployed = stack
+        let deployed = root_module
             .resources
             .iter()
             .filter(|it| targets.cover(&it.address))
@@ -65,12 +65,12 @@ pub fn observe(
             .collect();
         let is_deployed =
             |it: &Resource| bundles.contains(&(it.type_name(), it.attributes["name"].text()));
-        let mut sightings = Vec::with_capacity(stack.resources.len());
-        for (position, resource) in stack.resources.iter().enumerate() {
+        let mut live_instances = Vec::with_capacity(root_module.resources.len());
+        for (position, resource) in root_module.resources.iter().enumerate() {
             let name = resource.provider.name.as_str();
             let (group, context) = accounts.entry(&resource.provider).or_insert_with(|| {
-                let block = provider_block(stack, evaluator.as_ref(), &resource.provider);
-                seen.credentials
+                let block = provider_block(root_module, evaluator.as_ref(), &resource.provider);
+                live.credentials
                     .extend(providers::credentials(name, &block, &options.environment));
                 let context = providers::context(name, &block, &options.environment);
                 let entry = wanted.entry((name, block));
@@ -87,33 +87,33 @@ pub fn observe(
             } else {
                 Live::Unsupported
             };
-            sightings.push(Sighting {
+            live_instances.push(LiveInstance {
                 observation: live.into(),
                 context: Arc::clone(context),
             });
         }
-        seen.sightings.push(sightings);
+        live.live_instances.push(live_instances);
     }
     wanted.retain(|_, places| !places.is_empty());
     match &options.live {
         LiveSource::Offline => {}
-        LiveSource::Replay(path) => seen.replay(
-            stacks,
+        LiveSource::Replay(path) => live.replay(
+            root_modules,
             &wanted,
             &files::display(path),
             &Snapshot::load(path)?,
         ),
-        LiveSource::Apis(network) => seen.ask(stacks, &wanted, network, options)?,
+        LiveSource::Apis(network) => live.ask(root_modules, &wanted, network, options)?,
     }
-    Ok(seen)
+    Ok(live)
 }
 
 fn provider_block(
-    stack: &Stack,
+    root_module: &RootModule,
     evaluator: Option<&Evaluator<'_>>,
     provider: &ProviderRef,
 ) -> ProviderBlock {
-    match (evaluator, &stack.plan) {
+    match (evaluator, &root_module.plan) {
         (Some(evaluator), _) => evaluator.provider(provider),
         (None, Some(plan)) => {
             let is_credential = |argument: &str| providers::is_credential(&provider.name, argument);
@@ -127,10 +127,10 @@ fn provider_block(
     }
 }
 
-impl Seen {
+impl LiveResults {
     fn ask(
         &mut self,
-        stacks: &[Stack],
+        root_modules: &[RootModule],
         wanted: &Wanted<'_>,
         network: &providers::Options,
         options: &Options,
@@ -138,18 +138,19 @@ impl Seen {
         let groups = wanted.iter().map(|((provider, block), places)| Group {
             provider,
             block,
-            folder: &stacks[places[0].0].folder.path,
+            folder: &root_modules[places[0].0].folder.path,
             resources: places
                 .iter()
-                .map(|&(stack, position)| &stacks[stack].resources[position])
+                .map(|&(root_module, position)| &root_modules[root_module].resources[position])
                 .collect(),
         });
         let outcome =
             providers::observe(&groups.collect::<Vec<_>>(), &options.environment, network)?;
         self.requests = outcome.requests;
         for (places, observed) in wanted.values().zip(outcome.groups) {
-            for (&(stack, position), observation) in places.iter().zip(observed.observations) {
-                self.sightings[stack][position].observation = observation;
+            for (&(root_module, position), observation) in places.iter().zip(observed.observations)
+            {
+                self.live_instances[root_module][position].observation = observation;
             }
             self.accounts.extend(
                 observed
@@ -166,30 +167,43 @@ impl Seen {
         Ok(())
     }
 
-    fn replay(&mut self, stacks: &[Stack], wanted: &Wanted<'_>, name: &str, snapshot: &Snapshot) {
+    fn replay(
+        &mut self,
+        root_modules: &[RootModule],
+        wanted: &Wanted<'_>,
+        name: &str,
+        snapshot: &Snapshot,
+    ) {
         let read = snapshot.reader();
         let mut contexts = HashMap::new();
-        for &(stack, position) in wanted.values().flatten() {
-            let (resource, sighting) = (
-                &stacks[stack].resources[position],
-                &mut self.sightings[stack][position],
+        for &(root_module, position) in wanted.values().flatten() {
+            let (resource, live_instance) = (
+                &root_modules[root_module].resources[position],
+                &mut self.live_instances[root_module][position],
             );
             match read(resource) {
                 Some(recorded) => {
-                    contexts.insert((stack, &resource.provider), Arc::clone(&recorded.context));
-                    *sighting = recorded;
+                    contexts.insert(
+                        (root_module, &resource.provider),
+                        Arc::clone(&recorded.context),
+                    );
+                    *live_instance = recorded;
                 }
                 None => {
-                    sighting.observation.live =
+                    live_instance.observation.live =
                         Live::Unreadable(format!("{name} does not hold it; record again"))
                 }
             }
         }
         // What the settings were holds for the resources that were not looked up too.
-        for (index, (stack, sightings)) in stacks.iter().zip(&mut self.sightings).enumerate() {
-            for (resource, sighting) in stack.resources.iter().zip(sightings) {
+        for (index, (root_module, live_instances)) in root_modules
+            .iter()
+            .zip(&mut self.live_instances)
+            .enumerate()
+        {
+            for (resource, live_instance) in root_module.resources.iter().zip(live_instances) {
                 if let Some(context) = contexts.get(&(index, &resource.provider)) {
-                    sighting.context = Arc::clone(context);
+                    live_instance.context = Arc::clone(context);
                 }
             }
         }

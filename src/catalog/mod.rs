@@ -1,7 +1,7 @@
 //! Facts about resource types, as data: the built-in files and users' own share one format.
 
 mod entry;
-mod place;
+mod schema;
 mod versions;
 
 use std::collections::BTreeSet;
@@ -11,8 +11,8 @@ pub use entry::{
     AttributeEntry, Drift, Grammar, Normaliser, Order, ProviderEntry, Read, ReferenceEntry, Stores,
     Update,
 };
-use place::Applicable;
-pub use place::{Facts, Place, Surroundings};
+use schema::Applicable;
+pub use schema::{ConditionScope, Facts, SchemaNode};
 use toml::Spanned;
 pub use versions::{Holds, Versions};
 
@@ -118,7 +118,7 @@ impl Catalog {
     }
 
     /// The place of a whole resource.
-    pub fn schema(&self, type_name: &str, versions: &Versions) -> Place<'_> {
+    pub fn schema(&self, type_name: &str, versions: &Versions) -> SchemaNode<'_> {
         let applicable = self
             .attributes
             .iter()
@@ -133,7 +133,7 @@ impl Catalog {
                     uncertain: holds == Holds::Perhaps,
                 })
             });
-        Place::root(applicable.collect())
+        SchemaNode::root(applicable.collect())
     }
 
     /// The ways in which a type may refer to another. A later `dies = false` withdraws those before it.

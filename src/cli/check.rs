@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::common::Common;
-use super::{Verdict, output};
+use super::{ExitStatus, output};
 use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::files;
@@ -70,7 +70,7 @@ pub struct Arguments {
     write_baseline: Option<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let options = arguments
         .common
         .options(&arguments.paths, &arguments.target)?;
@@ -84,16 +84,16 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         .transpose()?;
     // The process ends with this function, and frees these faster than dropping them would.
     let audit = ManuallyDrop::new(Audit::gather(&options)?);
-    let estates = ManuallyDrop::new(audit.estates());
-    let secrets = Secrets::new(&estates, &audit.seen.credentials);
-    let mut report = audit.report(&estates, &secrets);
-    fix::mark(&mut report, &audit, &estates, &secrets);
+    let modules = ManuallyDrop::new(audit.modules());
+    let secrets = Secrets::new(&modules, &audit.live.credentials);
+    let mut report = audit.report(&modules, &secrets);
+    fix::mark(&mut report, &audit, &modules, &secrets);
 
     if let Some(path) = &arguments.record {
-        let subjects = estates.iter().flat_map(|estate| &estate.subjects);
+        let instances = modules.iter().flat_map(|module| &module.instances);
         files::write(
             path,
-            Snapshot::of(subjects, &report.accounts, &secrets)
+            Snapshot::of(instances, &report.accounts, &secrets)
                 .to_json()
                 .as_bytes(),
         )?;
@@ -134,17 +134,17 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 }
 
 impl Arguments {
-    fn verdict(&self, report: &Report, fail_on: FailOn) -> Verdict {
+    fn verdict(&self, report: &Report, fail_on: FailOn) -> ExitStatus {
         if report
             .findings
             .iter()
             .any(|finding| fail_on.is_met_by(finding.severity))
         {
-            Verdict::Failed
+            ExitStatus::Failed
         } else if report.incomplete().is_some() && !self.allow_incomplete {
-            Verdict::Incomplete
+            ExitStatus::Incomplete
         } else {
-            Verdict::Passed
+            ExitStatus::Passed
         }
     }
 
@@ -190,13 +190,13 @@ impl Arguments {
     }
 }
 
-/// Several stacks may have several settings files.
+/// Several root modules may have several settings files.
 fn strictest_setting(audit: &Audit) -> FailOn {
     let strictness = |fail_on: &FailOn| {
         [Severity::Error, Severity::Warning, Severity::Note].map(|it| fail_on.is_met_by(it))
     };
     let chosen = audit
-        .house_rules
+        .loaded_settings
         .iter()
         .map(|rules| rules.settings.fail_on.unwrap_or_default());
     chosen.max_by_key(strictness).unwrap_or_default()

@@ -3,7 +3,7 @@
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::{Verdict, output};
+use super::{ExitStatus, output};
 use crate::error::Result;
 
 const EXAMPLES: &str = "\
@@ -19,7 +19,7 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(arguments: &Arguments, mut command: Command) -> Result<Verdict> {
+pub fn run(arguments: &Arguments, mut command: Command) -> Result<ExitStatus> {
     // The generator panics if it cannot write, as to a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(
@@ -29,5 +29,5 @@ pub fn run(arguments: &Arguments, mut command: Command) -> Result<Verdict> {
         &mut script,
     );
     output::print(&String::from_utf8_lossy(&script))?;
-    Ok(Verdict::Passed)
+    Ok(ExitStatus::Passed)
 }

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::{Verdict, output};
+use super::{ExitStatus, output};
 use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::model::Rule;
@@ -20,10 +20,10 @@ pub struct Arguments {
     rule: Option<Rule>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     output::print(&match arguments.rule {
         Some(rule) => manual::rule(rule, output::style()),
         None => manual::index(Catalog::complete()?.providers(), output::style()),
     })?;
-    Ok(Verdict::Passed)
+    Ok(ExitStatus::Passed)
 }

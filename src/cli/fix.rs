@@ -7,7 +7,7 @@ use clap::Args;
 use indexmap::IndexSet;
 
 use super::common::Common;
-use super::{Verdict, output};
+use super::{ExitStatus, output};
 use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::fix::{Fixer, Patch};
@@ -41,12 +41,12 @@ pub struct Arguments {
     common: Common,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let options = arguments
         .common
         .options(arguments.path.as_slice(), &arguments.target)?;
-    let stacks = options.inputs.load(&options.environment)?;
-    match stacks.as_slice() {
+    let root_modules = options.inputs.load(&options.environment)?;
+    match root_modules.as_slice() {
         [only] if only.configuration.is_some() => {}
         [only] => {
             let help = "name the folder of its .tf files with --config-dir";
@@ -64,19 +64,24 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             ));
         }
     }
-    let audit = Audit::of(stacks, &options)?;
-    let estates = audit.estates();
-    let secrets = Secrets::new(&estates, &audit.seen.credentials);
-    let (estate, mut report) = (&estates[0], audit.report(&estates, &secrets));
+    let audit = Audit::of(root_modules, &options)?;
+    let modules = audit.modules();
+    let secrets = Secrets::new(&modules, &audit.live.credentials);
+    let (module, mut report) = (&modules[0], audit.report(&modules, &secrets));
     let findings = std::mem::take(&mut report.findings);
-    let fixes =
-        Fixer::new(&audit, estate.stack, &audit.seen.sightings[0], &secrets).run(estate, findings);
+    let fixes = Fixer::new(
+        &audit,
+        module.root_module,
+        &audit.live.live_instances[0],
+        &secrets,
+    )
+    .run(module, findings);
 
-    let rewrites = fixes.rewrites(estate.stack)?;
+    let rewrites = fixes.rewrites(module.root_module)?;
     if arguments.write {
         rewrites.iter().try_for_each(|rewrite| rewrite.write())?;
     } else if !rewrites.is_empty() {
-        let patch = Patch::of(&rewrites, &SecretLines::new(estate, &secrets));
+        let patch = Patch::of(&rewrites, &SecretLines::new(module, &secrets));
         output::print(&if io::stdout().is_terminal() {
             for_terminal(&patch.text)
         } else {
@@ -86,7 +91,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             .remarks
             .extend(patch.notes.into_iter().map(Remark::warning));
     }
-    if estate.stack.plan.is_some() && !rewrites.is_empty() {
+    if module.root_module.plan.is_some() && !rewrites.is_empty() {
         report.remarks.push(Remark::note(
             "the plan does not have these edits; plan again before you apply",
         ));
@@ -103,9 +108,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             .collect::<String>(),
     );
     Ok(if report.incomplete().is_some() {
-        Verdict::Incomplete
+        ExitStatus::Incomplete
     } else {
-        Verdict::Passed
+        ExitStatus::Passed
     })
 }
 

@@ -61,7 +61,7 @@ enum Command {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Verdict {
+enum ExitStatus {
     Passed,
     Failed,
     Incomplete,
@@ -86,17 +86,17 @@ pub fn main() -> ExitCode {
         )),
     };
     ExitCode::from(match outcome {
-        Ok(Verdict::Passed) => 0,
-        Ok(Verdict::Failed) => 1,
+        Ok(ExitStatus::Passed) => 0,
+        Ok(ExitStatus::Failed) => 1,
         Err(error) => {
             output::complain(&error);
             2
         }
-        Ok(Verdict::Incomplete) => 3,
+        Ok(ExitStatus::Incomplete) => 3,
     })
 }
 
-fn run(command: Command) -> Result<Verdict> {
+fn run(command: Command) -> Result<ExitStatus> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Fix(arguments) => fix::run(&arguments),

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::common::Common;
-use super::{Verdict, output};
+use super::{ExitStatus, output};
 use crate::audit::Audit;
 use crate::error::{Error, Result};
 use crate::model::Address;
 use crate::phrase::count;
 use crate::report::text::printable;
 use crate::secrets::Secrets;
-use crate::terraform::Stack;
-use crate::{inspect, report};
+use crate::terraform::RootModule;
+use crate::{report, show};
 
 const MOST_INSTANCES: usize = 20;
 const MOST_NEAREST: usize = 3;
@@ -39,51 +39,51 @@ pub struct Arguments {
 }
 
 /// It is no gate: whatever it finds, the exit code is 0.
-pub fn run(arguments: &Arguments) -> Result<Verdict> {
+pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let options = arguments.common.options(arguments.path.as_slice(), &[])?;
-    let stacks = options.inputs.load(&options.environment)?;
-    let address = resolve(&arguments.address, &stacks)?;
-    let audit = Audit::about(&address, stacks, &options)?;
-    let estates = audit.estates();
-    let secrets = Secrets::new(&estates, &audit.seen.credentials);
+    let root_modules = options.inputs.load(&options.environment)?;
+    let address = resolve(&arguments.address, &root_modules)?;
+    let audit = Audit::about(&address, root_modules, &options)?;
+    let modules = audit.modules();
+    let secrets = Secrets::new(&modules, &audit.live.credentials);
     // A plan that does not belong to its state comes after it, and tells more.
-    let mut places = estates.iter().rev().flat_map(|estate| {
-        estate
-            .subjects
+    let mut places = modules.iter().rev().flat_map(|module| {
+        module
+            .instances
             .iter()
-            .position(|subject| *subject.address() == address)
-            .map(|position| (estate, position))
+            .position(|instance| *instance.address() == address)
+            .map(|position| (module, position))
     });
-    let (estate, position) = places
+    let (module, position) = places
         .next()
-        .expect("the audit is about an instance of one of its stacks");
+        .expect("the audit is about an instance of one of its root modules");
 
-    let mut report = audit.report(&estates, &secrets);
-    let exists = !estate.subjects[position].stored().is_null();
-    let source = &estate.stack.source.name;
+    let mut report = audit.report(&modules, &secrets);
+    let exists = !module.instances[position].stored().is_null();
+    let source = &module.root_module.source.name;
     report
         .findings
         .retain(|finding| exists && finding.address == address && finding.source == *source);
     report
         .resources
         .retain(|resource| resource.address == address && resource.source == *source);
-    output::print(&report::render_sheet(
-        &inspect::sheet(estate, position, &secrets),
+    output::print(&report::render_detail(
+        &show::detail(module, position, &secrets),
         &report,
         output::style(),
     ))?;
-    Ok(Verdict::Passed)
+    Ok(ExitStatus::Passed)
 }
 
 /// The one instance that the text stands for.
-fn resolve(text: &str, stacks: &[Stack]) -> Result<Address> {
-    let planned = stacks
+fn resolve(text: &str, root_modules: &[RootModule]) -> Result<Address> {
+    let planned = root_modules
         .iter()
-        .flat_map(|stack| &stack.plan)
+        .flat_map(|root_module| &root_module.plan)
         .flat_map(|plan| &plan.changes);
-    let stored = stacks
+    let stored = root_modules
         .iter()
-        .flat_map(|stack| &stack.resources)
+        .flat_map(|root_module| &root_module.resources)
         .map(|resource| &resource.address);
     let known: BTreeSet<_> = stored
         .chain(planned.clone().map(|(address, _)| address))
@@ -106,8 +106,8 @@ fn resolve(text: &str, stacks: &[Stack]) -> Result<Address> {
                 ..(*it).clone()
             } == typed
     };
-    let is_declared = |stack: &Stack| {
-        stack
+    let is_declared = |root_module: &RootModule| {
+        root_module
             .configuration
             .as_ref()
             .is_some_and(|it| it.declares(&typed))
@@ -120,7 +120,7 @@ fn resolve(text: &str, stacks: &[Stack]) -> Result<Address> {
         .as_slice()
     {
         [only] => Ok((*only).clone()),
-        [] if typed == typed.block() && stacks.iter().any(is_declared) => Err(Error::new(
+        [] if typed == typed.block() && root_modules.iter().any(is_declared) => Err(Error::new(
             text,
             "is declared, but has no instance yet",
             "give a plan that creates it, with --plan",

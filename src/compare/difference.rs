@@ -6,7 +6,7 @@ use crate::model::{AttributePath, Step, Value};
 /// One point at which two views differ.
 #[derive(Clone, Debug)]
 pub struct Difference<'a> {
-    pub nature: Nature,
+    pub kind: DifferenceKind,
     /// The two sides number the elements of a list differently. An element that one side lacks has its list's path.
     pub left_path: AttributePath,
     pub right_path: AttributePath,
@@ -18,13 +18,13 @@ pub struct Difference<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Nature {
+pub enum DifferenceKind {
     Real,
     /// A side is not known, which proves nothing.
     Unknown,
     /// The API hides the value.
     Masked,
-    Respelt(Vec<Way>),
+    Respelt(Vec<Equivalence>),
     /// One name, with and without what qualifies it.
     Prefix,
     /// A short name on the left, and on the right the same name under another owner: a lost prefix, or two objects.
@@ -39,7 +39,7 @@ pub enum Nature {
 
 /// Why two spellings are one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub enum Equivalence {
     Normaliser(Normaliser),
     Default,
     Irrelevant,
@@ -54,10 +54,10 @@ pub enum Way {
 }
 
 impl<'a> Difference<'a> {
-    pub(super) fn new(nature: Nature, [left, right]: [&Value; 2], facts: Facts<'a>) -> Self {
+    pub(super) fn new(kind: DifferenceKind, [left, right]: [&Value; 2], facts: Facts<'a>) -> Self {
         let (left_path, right_path) = Default::default();
         Self {
-            nature,
+            kind,
             left_path,
             right_path,
             left: left.clone(),
@@ -90,13 +90,15 @@ impl<'a> Difference<'a> {
     /// Both sides are shown to mean the same.
     pub fn is_false(&self) -> bool {
         matches!(
-            self.nature,
-            Nature::Respelt(_) | Nature::Prefix | Nature::Reordered { proven: true, .. }
+            self.kind,
+            DifferenceKind::Respelt(_)
+                | DifferenceKind::Prefix
+                | DifferenceKind::Reordered { proven: true, .. }
         )
     }
 
     pub fn is_real(&self) -> bool {
-        self.nature == Nature::Real
+        self.kind == DifferenceKind::Real
     }
 
     /// Whether the right side is a smaller number or version than the left, or turns a switch off.
@@ -119,7 +121,7 @@ impl<'a> Difference<'a> {
     }
 
     pub fn is_reordering(&self) -> bool {
-        matches!(self.nature, Nature::Reordered { .. })
+        matches!(self.kind, DifferenceKind::Reordered { .. })
     }
 
     /// Whether it lies at, above or below `path`, on either side.
@@ -130,7 +132,7 @@ impl<'a> Difference<'a> {
     }
 }
 
-impl Way {
+impl Equivalence {
     /// Completes "they differ only in …".
     pub fn describe(self) -> &'static str {
         match self {

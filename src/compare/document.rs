@@ -5,19 +5,24 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Comparison, Difference, Pair, Way, policy};
-use crate::catalog::Place;
+use super::{Comparison, Difference, Equivalence, Pair, policy};
+use crate::catalog::SchemaNode;
 use crate::model::Value;
 
 impl Comparison<'_> {
     /// The catalogue's paths go on into the document, so entries can say which of its arrays have no order.
-    pub(super) fn documents(&self, place: &Place<'_>, a: &str, b: &str) -> Option<Way> {
+    pub(super) fn documents(
+        &self,
+        place: &SchemaNode<'_>,
+        a: &str,
+        b: &str,
+    ) -> Option<Equivalence> {
         let (left, right) = (parse(a)?, parse(b)?);
         if left == right {
-            return Some(Way::Json);
+            return Some(Equivalence::Json);
         }
         if let (Some(left), Some(right)) = (policy::canonical(&left), policy::canonical(&right)) {
-            return (left == right).then_some(Way::AwsPolicy);
+            return (left == right).then_some(Equivalence::AwsPolicy);
         }
         let inside = Comparison {
             pair: Pair::Document,
@@ -29,7 +34,7 @@ impl Comparison<'_> {
             .values(place, [&left, &right], true)
             .iter()
             .all(Difference::is_false)
-            .then_some(Way::JsonDetails)
+            .then_some(Equivalence::JsonDetails)
     }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use super::{Comparison, Difference, Differences, Nature, Pair, grammar};
-use crate::catalog::{Order, Place};
+use super::{Comparison, Difference, DifferenceKind, Differences, Pair, grammar};
+use crate::catalog::{Order, SchemaNode};
 use crate::model::{Step, Value};
 
 impl Comparison<'_> {
-    pub(super) fn lists<'a>(&self, place: &Place<'a>, sides: [&Value; 2]) -> Differences<'a> {
+    pub(super) fn lists<'a>(&self, place: &SchemaNode<'a>, sides: [&Value; 2]) -> Differences<'a> {
         let repeats_key = |key: &str| {
             let has_repeat = |side: &Value| {
                 let mut seen = HashSet::new();
@@ -33,10 +33,10 @@ impl Comparison<'_> {
         matches!(self.pair, Pair::Update | Pair::Replacement)
     }
 
-    fn by_position<'a>(&self, place: &Place<'a>, sides: [&Value; 2]) -> Differences<'a> {
+    fn by_position<'a>(&self, place: &SchemaNode<'a>, sides: [&Value; 2]) -> Differences<'a> {
         let [left, right] = sides.map(Value::items);
         if left.len() != right.len() {
-            return vec![Difference::new(Nature::Real, sides, place.facts)];
+            return vec![Difference::new(DifferenceKind::Real, sides, place.facts)];
         }
         (0..left.len())
             .flat_map(|index| self.elements(place, sides, [index; 2]))
@@ -45,7 +45,7 @@ impl Comparison<'_> {
 
     pub(super) fn elements<'a>(
         &self,
-        place: &Place<'a>,
+        place: &SchemaNode<'a>,
         sides: [&Value; 2],
         [i, j]: [usize; 2],
     ) -> Differences<'a> {
@@ -53,7 +53,7 @@ impl Comparison<'_> {
         let hashed = place.facts.hashed_on;
         // A refresh drops the user's own prefix before Terraform hashes the name.
         let is_stored = |difference: &Difference<'_>| {
-            self.pair != Pair::Live || difference.nature != Nature::Prefix
+            self.pair != Pair::Live || difference.kind != DifferenceKind::Prefix
         };
         let is_hashed = |it: &Difference<'_>| {
             hashed.iter().any(|field| field == it.attribute()) && is_stored(it)
@@ -68,7 +68,7 @@ impl Comparison<'_> {
             .collect()
     }
 
-    fn unordered<'a>(&self, place: &Place<'a>, sides: [&Value; 2]) -> Differences<'a> {
+    fn unordered<'a>(&self, place: &SchemaNode<'a>, sides: [&Value; 2]) -> Differences<'a> {
         let (mut differences, mut partners) = self.by_content(place, sides, false);
         partners.extend(slightly_edited(&differences));
         partners.sort_unstable();
@@ -82,7 +82,7 @@ impl Comparison<'_> {
             };
         if !positions.is_sorted() && !is_set {
             differences.push(Difference::new(
-                Nature::Reordered {
+                DifferenceKind::Reordered {
                     positions,
                     proven: true,
                 },
@@ -93,7 +93,7 @@ impl Comparison<'_> {
         differences
     }
 
-    fn of_unknown_order<'a>(&self, place: &Place<'a>, sides: [&Value; 2]) -> Differences<'a> {
+    fn of_unknown_order<'a>(&self, place: &SchemaNode<'a>, sides: [&Value; 2]) -> Differences<'a> {
         let in_place = self.by_position(place, sides);
         let [left, right] = sides.map(Value::items);
         let has_no_schema = self.is_planned() || self.pair == Pair::Refresh;
@@ -115,7 +115,7 @@ impl Comparison<'_> {
         if differences.is_empty() {
             let positions = on_the_right(&partners);
             vec![Difference::new(
-                Nature::Reordered {
+                DifferenceKind::Reordered {
                     positions,
                     proven: false,
                 },

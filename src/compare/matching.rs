@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use super::scalar::normalisers;
-use super::{Comparison, Difference, Differences, Nature, document, shape};
-use crate::catalog::{Place, Surroundings};
+use super::{Comparison, Difference, DifferenceKind, Differences, document, shape};
+use crate::catalog::{ConditionScope, SchemaNode};
 use crate::model::Value;
 
 /// How many pairs are tried for elements that found no equal. Past that, they count as removed and added.
@@ -49,14 +49,14 @@ impl Matching {
 
 impl Comparison<'_> {
     /// The positions, on each side, of the elements that both lists have.
-    pub fn partners(&self, place: &Place<'_>, sides: [&Value; 2]) -> Vec<[usize; 2]> {
+    pub fn partners(&self, place: &SchemaNode<'_>, sides: [&Value; 2]) -> Vec<[usize; 2]> {
         self.by_content(place, sides, false).1
     }
 
     /// The differences apart from order, and the [`partners`](Self::partners).
     pub(super) fn by_content<'a>(
         &self,
-        place: &Place<'a>,
+        place: &SchemaNode<'a>,
         sides: [&Value; 2],
         is_set: bool,
     ) -> (Differences<'a>, Vec<[usize; 2]>) {
@@ -76,9 +76,12 @@ impl Comparison<'_> {
         let mut differences = Vec::new();
         let mut accept = |pair| {
             let found = self.elements(place, sides, pair);
-            let is_same = found
-                .iter()
-                .all(|difference| !matches!(difference.nature, Nature::Real | Nature::Unknown));
+            let is_same = found.iter().all(|difference| {
+                !matches!(
+                    difference.kind,
+                    DifferenceKind::Real | DifferenceKind::Unknown
+                )
+            });
             is_same.then(|| differences.extend(found)).is_some()
         };
         let field = self.most_telling_field(place, items, &matching.free);
@@ -94,7 +97,7 @@ impl Comparison<'_> {
 
         differences.extend(self.edits(place, sides, &mut matching));
         let [removed, added] = matching.free;
-        let lone = |sides| Difference::new(Nature::Real, sides, place.facts);
+        let lone = |sides| Difference::new(DifferenceKind::Real, sides, place.facts);
         differences.extend(
             removed
                 .into_iter()
@@ -111,7 +114,7 @@ impl Comparison<'_> {
     /// Pairs each element that is left with the one most like it, so that an edit shows as that one edit.
     fn edits<'a>(
         &self,
-        place: &Place<'a>,
+        place: &SchemaNode<'a>,
         sides: [&Value; 2],
         matching: &mut Matching,
     ) -> Differences<'a> {
@@ -154,7 +157,7 @@ impl Comparison<'_> {
     /// The field of a block with the most values that both sides have.
     fn most_telling_field<'v>(
         &self,
-        place: &Place<'_>,
+        place: &SchemaNode<'_>,
         items: [&'v [Value]; 2],
         free: &[Vec<usize>; 2],
     ) -> Option<&'v str> {
@@ -174,11 +177,11 @@ impl Comparison<'_> {
             .max_by_key(shared_values)
     }
 
-    fn outline_of(&self, place: &Place<'_>, element: &Value, field: Option<&str>) -> u64 {
+    fn outline_of(&self, place: &SchemaNode<'_>, element: &Value, field: Option<&str>) -> u64 {
         match (element, field) {
             (Value::Map(_), None) => 0,
             (Value::Map(_), Some(name)) => self.outline(
-                &place.field(name, Surroundings::of(element, self.resources[0])),
+                &place.field(name, ConditionScope::of(element, self.resources[0])),
                 &element[name],
             ),
             _ => self.outline(place, element),
@@ -186,7 +189,7 @@ impl Comparison<'_> {
     }
 
     /// A hash that spellings of one value nearly always share. It only picks candidates, and decides nothing.
-    fn outline(&self, place: &Place<'_>, value: &Value) -> u64 {
+    fn outline(&self, place: &SchemaNode<'_>, value: &Value) -> u64 {
         let Some(text) = value.scalar() else {
             return value
                 .children()

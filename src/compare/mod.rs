@@ -14,10 +14,10 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-pub use difference::{Difference, Nature, Way};
+pub use difference::{Difference, DifferenceKind, Equivalence};
 pub use document::parse as parse_document;
 
-use crate::catalog::{Drift, Normaliser, Place, Surroundings};
+use crate::catalog::{ConditionScope, Drift, Normaliser, SchemaNode};
 use crate::model::{Alias, Value};
 
 /// Which two views are compared. That decides what an absent value means.
@@ -54,16 +54,21 @@ type Differences<'a> = Vec<Difference<'a>>;
 
 impl Comparison<'_> {
     /// Every difference between the two resources, by attribute.
-    pub fn all<'a>(&self, schema: &Place<'a>) -> Differences<'a> {
+    pub fn all<'a>(&self, schema: &SchemaNode<'a>) -> Differences<'a> {
         self.fields(schema, self.resources, false)
     }
 
-    pub fn attribute<'a>(&self, schema: &Place<'a>, name: &str) -> Differences<'a> {
+    pub fn attribute<'a>(&self, schema: &SchemaNode<'a>, name: &str) -> Differences<'a> {
         self.field(schema, self.resources, name, false)
     }
 
     /// Compares two blocks, or two maps, key by key.
-    fn fields<'a>(&self, place: &Place<'a>, blocks: [&Value; 2], is_map: bool) -> Differences<'a> {
+    fn fields<'a>(
+        &self,
+        place: &SchemaNode<'a>,
+        blocks: [&Value; 2],
+        is_map: bool,
+    ) -> Differences<'a> {
         let [left, right] = blocks;
         let only_right = right.entries().filter(|(name, _)| left.get(name).is_none());
         let names = left.entries().chain(only_right).map(|(name, _)| name);
@@ -74,7 +79,7 @@ impl Comparison<'_> {
 
     fn field<'a>(
         &self,
-        parent: &Place<'a>,
+        parent: &SchemaNode<'a>,
         blocks: [&Value; 2],
         name: &str,
         is_map: bool,
@@ -83,7 +88,7 @@ impl Comparison<'_> {
         if left == right || (self.pair == Pair::Live && !is_map && right.is_none()) {
             return Vec::new();
         }
-        let around = Surroundings {
+        let around = ConditionScope {
             blocks,
             resources: self.resources,
         };
@@ -118,7 +123,7 @@ impl Comparison<'_> {
     /// `is_element` tells a block, which stands in a list, from a map.
     fn values<'a>(
         &self,
-        place: &Place<'a>,
+        place: &SchemaNode<'a>,
         sides: [&Value; 2],
         is_element: bool,
     ) -> Differences<'a> {
@@ -126,9 +131,8 @@ impl Comparison<'_> {
         if left == right {
             return Vec::new();
         }
-        let one = |nature: Option<Nature>| {
-            nature
-                .map(|it| Difference::new(it, sides, place.facts))
+        let one = |kind: Option<DifferenceKind>| {
+            kind.map(|it| Difference::new(it, sides, place.facts))
                 .into_iter()
                 .collect()
         };
@@ -154,14 +158,16 @@ impl Comparison<'_> {
     /// The verdict where a side is unknown, absent, masked or beside the point. `Some(None)` is no difference.
     fn by_presence(
         &self,
-        place: &Place<'_>,
+        place: &SchemaNode<'_>,
         [left, right]: [&Value; 2],
         is_element: bool,
-    ) -> Option<Option<Nature>> {
+    ) -> Option<Option<DifferenceKind>> {
         let facts = &place.facts;
-        let respelt = |way| Some(Some(Nature::Respelt(vec![way])));
+        let respelt = |way| Some(Some(DifferenceKind::Respelt(vec![way])));
         if *right == Value::Unknown || *left == Value::Unknown {
-            return Some((!(self.is_planned() && facts.computed)).then_some(Nature::Unknown));
+            return Some(
+                (!(self.is_planned() && facts.computed)).then_some(DifferenceKind::Unknown),
+            );
         }
         if right.is_null() && facts.computed && self.pair == Pair::Configured {
             return Some(None);
@@ -182,8 +188,8 @@ impl Comparison<'_> {
                     .all(Difference::is_false);
                 return match same {
                     true if self.loosely_typed => Some(None),
-                    true => respelt(Way::Default),
-                    false => Some(Some(Nature::Real)),
+                    true => respelt(Equivalence::Default),
+                    false => Some(Some(DifferenceKind::Real)),
                 };
             }
         }
@@ -192,14 +198,14 @@ impl Comparison<'_> {
             return Some(None);
         }
         if facts.irrelevant {
-            return respelt(Way::Irrelevant);
+            return respelt(Equivalence::Irrelevant);
         }
         let is_emptied_collection =
             matches!(left, Value::List(_) | Value::Map(_)) && right.is_null();
         if left.is_empty() && right.is_empty() {
             let is_general = self.pair == Pair::Update && is_emptied_collection && !facts.opaque;
             if is_general || facts.equal.contains(&Normaliser::Empty) {
-                return respelt(Way::Normaliser(Normaliser::Empty));
+                return respelt(Equivalence::Normaliser(Normaliser::Empty));
             }
         }
         let is_masked = match self.pair {
@@ -212,7 +218,7 @@ impl Comparison<'_> {
             Pair::Live => facts.masked == Some(right.text()) && !left.is_null(),
             _ => facts.masked == Some(left.text()) && !right.is_null(),
         };
-        is_masked.then_some(Some(Nature::Masked))
+        is_masked.then_some(Some(DifferenceKind::Masked))
     }
 
     fn is_blank(&self, value: &Value) -> bool {

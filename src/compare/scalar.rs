@@ -3,20 +3,24 @@
 use sha1::{Digest, Sha1};
 
 use super::normalise::Spelling;
-use super::{Comparison, Nature, Pair, Way, grammar, shape};
-use crate::catalog::{Facts, Normaliser, Place};
+use super::{Comparison, DifferenceKind, Equivalence, Pair, grammar, shape};
+use crate::catalog::{Facts, Normaliser, SchemaNode};
 use crate::model::Value;
 
 impl Comparison<'_> {
     /// `None` where Terraform itself sees no difference.
-    pub(super) fn scalars(&self, place: &Place<'_>, [left, right]: [&Value; 2]) -> Option<Nature> {
+    pub(super) fn scalars(
+        &self,
+        place: &SchemaNode<'_>,
+        [left, right]: [&Value; 2],
+    ) -> Option<DifferenceKind> {
         let facts = &place.facts;
         let (Some(a), Some(b)) = (left.scalar(), right.scalar()) else {
-            return Some(Nature::Real);
+            return Some(DifferenceKind::Real);
         };
         let same_type = std::mem::discriminant(left) == std::mem::discriminant(right);
         if !same_type && !self.loosely_typed && !facts.equal.contains(&Normaliser::Number) {
-            return Some(Nature::Real);
+            return Some(DifferenceKind::Real);
         }
         let equal_under = |normalisers: &[Normaliser]| {
             let spelling = self.spelling(facts);
@@ -44,18 +48,18 @@ impl Comparison<'_> {
                     needed = without;
                 }
             }
-            return Some(Nature::Respelt(
-                needed.into_iter().map(Way::Normaliser).collect(),
+            return Some(DifferenceKind::Respelt(
+                needed.into_iter().map(Equivalence::Normaliser).collect(),
             ));
         }
         if facts.opaque || self.pair == Pair::Document {
-            return Some(Nature::Real);
+            return Some(DifferenceKind::Real);
         }
         let respelt = shape::shared(a, b)
             .or_else(|| self.documents(place, a, b))
-            .map(|way| Nature::Respelt(vec![way]));
+            .map(|way| DifferenceKind::Respelt(vec![way]));
         let related = || grammar::relate(facts.grammar?, [a, b], self.resources, self.own_prefix);
-        Some(respelt.or_else(related).unwrap_or(Nature::Real))
+        Some(respelt.or_else(related).unwrap_or(DifferenceKind::Real))
     }
 
     pub(super) fn spelling<'s>(&'s self, facts: &Facts<'s>) -> Spelling<'s> {

@@ -4,13 +4,13 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::Way;
+use super::Equivalence;
 use crate::model::Number;
 
 const SECOND: u128 = 1_000_000_000;
 const HOUR: u128 = 3600 * SECOND;
 
-pub fn shared(a: &str, b: &str) -> Option<Way> {
+pub fn shared(a: &str, b: &str) -> Option<Equivalence> {
     fn same<'t, T: PartialEq>(
         parse: impl Fn(&'t str) -> Option<T>,
         a: &'t str,
@@ -21,13 +21,13 @@ pub fn shared(a: &str, b: &str) -> Option<Way> {
     // An address and its /32 are the same only where an entry says so.
     let ip = |text| Some((ip_network(text)?, str::contains(text, '/')));
     if same(ip, a, b) {
-        Some(Way::IpAddress)
+        Some(Equivalence::IpAddress)
     } else if same(go_duration, a, b) || same(iso_duration, a, b) {
-        Some(Way::Duration)
+        Some(Equivalence::Duration)
     } else if same(ssh_key, a, b) {
-        Some(Way::SshKey)
+        Some(Equivalence::SshKey)
     } else if is_azure_id(a) && a.eq_ignore_ascii_case(b) {
-        Some(Way::AzureId)
+        Some(Equivalence::AzureId)
     } else {
         None
     }

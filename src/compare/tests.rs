@@ -361,8 +361,8 @@ fn order_counts_unless_an_entry_or_the_elements_say_otherwise() {
         &value!({"x": ["b", "a"]}),
     );
     assert_eq!(
-        unproven[0].nature,
-        Nature::Reordered {
+        unproven[0].kind,
+        DifferenceKind::Reordered {
             positions: vec![1, 0],
             proven: false
         }

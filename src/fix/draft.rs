@@ -4,42 +4,42 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::Obstacle;
+use super::SkipReason;
 use super::guard::Guard;
 use crate::model::{Address, ModulePath};
-use crate::predict::{Estate, Subject};
-use crate::terraform::Stack;
+use crate::predict::{Instance, PredictedModule};
+use crate::terraform::RootModule;
 use crate::terraform::config::syntax::Block;
 use crate::terraform::config::{Configuration, Module, words};
 
 /// How often each pair of words, such as `local` and `ports`, stands in a module.
 type Mentions<'d> = HashMap<[&'d str; 2], usize>;
 
-pub type Subjects<'e, 'a> = HashMap<&'e Address, &'e Subject<'a>>;
+pub type Subjects<'e, 'a> = HashMap<&'e Address, &'e Instance<'a>>;
 
 pub struct Draft<'d, 'a> {
-    pub stack: &'d Stack,
+    pub root_module: &'d RootModule,
     pub configuration: &'d Configuration,
     pub guard: &'d Guard<'d>,
-    pub subjects: Subjects<'d, 'a>,
+    pub instances: Subjects<'d, 'a>,
     mentions: RefCell<HashMap<&'d Path, Mentions<'d>>>,
 }
 
 impl<'d, 'a> Draft<'d, 'a> {
-    pub fn new(estate: &'d Estate<'a>, guard: &'d Guard<'d>) -> Option<Self> {
-        let subjects = subjects(estate);
-        let configuration = estate.stack.configuration.as_ref()?;
+    pub fn new(module: &'d PredictedModule<'a>, guard: &'d Guard<'d>) -> Option<Self> {
+        let instances = instances(module);
+        let configuration = module.root_module.configuration.as_ref()?;
         Some(Self {
-            stack: estate.stack,
+            root_module: module.root_module,
             configuration,
             guard,
-            subjects,
+            instances,
             mentions: RefCell::default(),
         })
     }
 
     /// The block of a resource, unless other files have a say in it.
-    pub fn block(&self, address: &Address) -> Result<&'d Block, Obstacle> {
+    pub fn block(&self, address: &Address) -> Result<&'d Block, SkipReason> {
         let block = self
             .configuration
             .block(address)
@@ -53,7 +53,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         }
     }
 
-    pub fn module(&self, path: &ModulePath) -> Result<&'d Module, Obstacle> {
+    pub fn module(&self, path: &ModulePath) -> Result<&'d Module, SkipReason> {
         let module = self
             .configuration
             .module(path)
@@ -62,9 +62,9 @@ impl<'d, 'a> Draft<'d, 'a> {
     }
 
     /// The text of a file that may be edited.
-    pub fn text(&self, file: &Path) -> Result<&'d str, Obstacle> {
+    pub fn text(&self, file: &Path) -> Result<&'d str, SkipReason> {
         self.guard.admit_file(file)?;
-        self.stack
+        self.root_module
             .text(file)
             .ok_or_else(|| "its file was not read".into())
     }
@@ -91,11 +91,11 @@ impl<'d, 'a> Draft<'d, 'a> {
     }
 }
 
-pub fn subjects<'e, 'a>(estate: &'e Estate<'a>) -> Subjects<'e, 'a> {
-    estate
-        .subjects
+pub fn instances<'e, 'a>(module: &'e PredictedModule<'a>) -> Subjects<'e, 'a> {
+    module
+        .instances
         .iter()
-        .map(|subject| (subject.address(), subject))
+        .map(|instance| (instance.address(), instance))
         .collect()
 }
 

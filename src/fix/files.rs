@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::Fixes;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::terraform::Stack;
+use crate::terraform::RootModule;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -21,9 +21,9 @@ pub struct Rewrite<'t> {
 
 impl Fixes {
     /// Fails if any of the files is no longer what the audit read.
-    pub fn rewrites<'t>(&'t self, stack: &'t Stack) -> Result<Vec<Rewrite<'t>>> {
+    pub fn rewrites<'t>(&'t self, root_module: &'t RootModule) -> Result<Vec<Rewrite<'t>>> {
         let rewrite = |(file, new): (&'t Arc<Path>, &'t Arc<str>)| {
-            let old = stack.text(file).unwrap_or_default();
+            let old = root_module.text(file).unwrap_or_default();
             Ok(Rewrite {
                 file,
                 mark: unchanged(file, old)?,

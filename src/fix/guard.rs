@@ -6,30 +6,30 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-use super::{Obstacle, callers};
+use super::{SkipReason, callers};
 use crate::catalog::{Holds, Versions};
 use crate::files;
 use crate::model::ModulePath;
-use crate::terraform::Stack;
+use crate::terraform::RootModule;
 use crate::terraform::config::{is_json, is_override};
 
 const CACHES: [&str; 3] = [".terraform", ".terragrunt-cache", ".terragrunt-stack"];
 const FIRST_WITH_TRIGGERS: Version = Version::new(1, 2, 0);
 
 pub struct Guard<'s> {
-    stack: &'s Stack,
-    files: RefCell<HashMap<PathBuf, Result<(), Obstacle>>>,
-    modules: RefCell<HashMap<PathBuf, Result<(), Obstacle>>>,
+    root_module: &'s RootModule,
+    files: RefCell<HashMap<PathBuf, Result<(), SkipReason>>>,
+    modules: RefCell<HashMap<PathBuf, Result<(), SkipReason>>>,
     /// What other configurations call, by the folder that was searched.
     called: RefCell<HashMap<PathBuf, Option<HashSet<PathBuf>>>>,
-    triggers: OnceCell<Result<(), Obstacle>>,
+    triggers: OnceCell<Result<(), SkipReason>>,
 }
 
 impl<'s> Guard<'s> {
-    pub fn new(stack: &'s Stack) -> Self {
+    pub fn new(root_module: &'s RootModule) -> Self {
         let (files, modules, called, triggers) = Default::default();
         Self {
-            stack,
+            root_module,
             files,
             modules,
             called,
@@ -37,7 +37,7 @@ impl<'s> Guard<'s> {
         }
     }
 
-    pub fn admit_file(&self, file: &Path) -> Result<(), Obstacle> {
+    pub fn admit_file(&self, file: &Path) -> Result<(), SkipReason> {
         let judge = || {
             self.flaw(file).map_or(Ok(()), |flaw| {
                 Err(format!("{} {flaw}", files::display(file)))
@@ -51,7 +51,7 @@ impl<'s> Guard<'s> {
     }
 
     fn flaw(&self, file: &Path) -> Option<&'static str> {
-        let text = self.stack.text(file).unwrap_or_default();
+        let text = self.root_module.text(file).unwrap_or_default();
         let real = file.canonicalize().unwrap_or_else(|_| file.into());
         let is_utf16 =
             || std::fs::read(file).is_ok_and(|bytes| matches!(bytes[..], [0xfe | 0xff, ..]));
@@ -70,9 +70,10 @@ impl<'s> Guard<'s> {
     }
 
     /// Only this state shows that an edit keeps the meaning, so no other configuration may reach the module.
-    pub fn admit_module(&self, path: &ModulePath) -> Result<(), Obstacle> {
+    pub fn admit_module(&self, path: &ModulePath) -> Result<(), SkipReason> {
         let paths = (1..=path.0.len()).map(|depth| ModulePath(path.0[..depth].to_vec()));
-        let mut modules = paths.filter_map(|path| self.stack.configuration.as_ref()?.module(&path));
+        let mut modules =
+            paths.filter_map(|path| self.root_module.configuration.as_ref()?.module(&path));
         modules.try_for_each(|module| {
             let judge = || self.admit_folder(&module.folder);
             self.modules
@@ -83,13 +84,13 @@ impl<'s> Guard<'s> {
         })
     }
 
-    fn admit_folder(&self, folder: &Path) -> Result<(), Obstacle> {
+    fn admit_folder(&self, folder: &Path) -> Result<(), SkipReason> {
         let name = files::display(folder);
         let real = |folder: &Path| files::real_folder(folder).unwrap_or_default();
-        let (folder, root) = (real(folder), real(&self.stack.folder.path));
+        let (folder, root) = (real(folder), real(&self.root_module.folder.path));
         let top = callers::top(&root, &folder);
         let own = || {
-            self.stack
+            self.root_module
                 .configuration
                 .iter()
                 .flat_map(|it| it.modules())
@@ -113,10 +114,10 @@ impl<'s> Guard<'s> {
     }
 
     /// Whether the Terraform in use knows `replace_triggered_by`.
-    pub fn admit_triggers(&self) -> Result<(), Obstacle> {
+    pub fn admit_triggers(&self) -> Result<(), SkipReason> {
         let judge = || {
             let required = self
-                .stack
+                .root_module
                 .configuration
                 .iter()
                 .flat_map(|it| it.required_versions());
@@ -128,7 +129,7 @@ impl<'s> Guard<'s> {
                 .expect("a version makes a requirement");
             let step = "so upgrade Terraform and set `required_version = \">= 1.2\"` first";
             match self
-                .stack
+                .root_module
                 .written_by
                 .as_ref()
                 .filter(|version| **version < FIRST_WITH_TRIGGERS)

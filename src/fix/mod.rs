@@ -3,19 +3,19 @@
 mod align;
 mod callers;
 mod draft;
+mod evaluated;
 mod files;
 mod guard;
 mod hcl;
 mod layout;
-mod meaning;
+mod parent_edit;
 mod patch;
 mod reorder;
+mod request;
 mod splice;
 mod summary;
-mod tie;
 mod trace;
 mod values;
-mod wish;
 
 use std::collections::{HashMap, HashSet};
 
@@ -23,15 +23,15 @@ pub use files::Rewrite;
 pub use patch::Patch;
 
 use self::draft::Draft;
+use self::evaluated::EvaluatedConfig;
 use self::guard::Guard;
-use self::meaning::Meaning;
+use self::request::{EditRequest, topic};
 use self::splice::Splice;
-use self::wish::{Wish, topic};
 use crate::audit::Audit;
-use crate::model::{Finding, Report, Sighting};
-use crate::predict::Estate;
+use crate::model::{Finding, LiveInstance, Report};
+use crate::predict::PredictedModule;
 use crate::secrets::Secrets;
-use crate::terraform::Stack;
+use crate::terraform::RootModule;
 use crate::terraform::config::Texts;
 
 /// Edits that overlap take a round each, as when the elements of a list are respelt and then put in order.
@@ -40,20 +40,25 @@ const MOST_ROUNDS: usize = 32;
 const MOST_ATTEMPTS: usize = 8;
 
 /// Why an edit is not made: a clause.
-type Obstacle = String;
+type SkipReason = String;
 
-/// What `fix` does for one stack.
+/// What `fix` does for one root module.
 #[derive(Default)]
 pub struct Fixes {
     /// The new text of each file that changes.
     pub texts: Texts,
     made: Vec<Finding>,
     /// What is still found after the edits.
-    left: Vec<(Finding, Option<Obstacle>)>,
+    left: Vec<(Finding, Option<SkipReason>)>,
 }
 
 /// Sets `fixable` by making the edits in memory, so that `check` promises just what `fix` does.
-pub fn mark(report: &mut Report, audit: &Audit, estates: &[Estate<'_>], secrets: &Secrets<'_>) {
+pub fn mark(
+    report: &mut Report,
+    audit: &Audit,
+    modules: &[PredictedModule<'_>],
+    secrets: &Secrets<'_>,
+) {
     let mut repairable: HashMap<_, Vec<&mut Finding>> = HashMap::new();
     for finding in report
         .findings
@@ -65,20 +70,20 @@ pub fn mark(report: &mut Report, audit: &Audit, estates: &[Estate<'_>], secrets:
             .or_default()
             .push(finding);
     }
-    for (estate, sightings) in estates.iter().zip(&audit.seen.sightings) {
-        let Some(findings) = repairable.remove(&estate.stack.source.name) else {
+    for (module, live_instances) in modules.iter().zip(&audit.live.live_instances) {
+        let Some(findings) = repairable.remove(&module.root_module.source.name) else {
             continue;
         };
-        let fixer = Fixer::new(audit, estate.stack, sightings, secrets);
+        let fixer = Fixer::new(audit, module.root_module, live_instances, secrets);
         let fixes = fixer.run(
-            estate,
+            module,
             findings.iter().map(|finding| (**finding).clone()).collect(),
         );
         let mut ended: HashSet<_> = fixes.made.iter().map(topic).collect();
         fixes
             .left
             .iter()
-            .filter(|(_, obstacle)| obstacle.is_some())
+            .filter(|(_, skip_reason)| skip_reason.is_some())
             .for_each(|(it, _)| _ = ended.remove(&topic(it)));
         for finding in findings {
             finding.fixable = ended.contains(&topic(finding));
@@ -88,49 +93,49 @@ pub fn mark(report: &mut Report, audit: &Audit, estates: &[Estate<'_>], secrets:
 
 pub struct Fixer<'f> {
     audit: &'f Audit,
-    sightings: &'f [Sighting],
+    live_instances: &'f [LiveInstance],
     secrets: &'f Secrets<'f>,
     guard: Guard<'f>,
 }
 
-/// The stack after a round of edits that passed the proof.
+/// The root module after a round of edits that passed the proof.
 struct Step {
-    stack: Stack,
-    meaning: Meaning,
+    root_module: RootModule,
+    evaluated: EvaluatedConfig,
     findings: Vec<Finding>,
 }
 
 impl<'f> Fixer<'f> {
     pub fn new(
         audit: &'f Audit,
-        stack: &'f Stack,
-        sightings: &'f [Sighting],
+        root_module: &'f RootModule,
+        live_instances: &'f [LiveInstance],
         secrets: &'f Secrets<'f>,
     ) -> Self {
         Self {
             audit,
-            sightings,
+            live_instances,
             secrets,
-            guard: Guard::new(stack),
+            guard: Guard::new(root_module),
         }
     }
 
     /// Edits until a round finds nothing to do, which is what a second run would find.
-    pub fn run(&self, estate: &Estate<'_>, findings: Vec<Finding>) -> Fixes {
+    pub fn run(&self, module: &PredictedModule<'_>, findings: Vec<Finding>) -> Fixes {
         let mut fixes = Fixes::default();
-        let mut last = self.round(estate, &Meaning::of(estate), &findings, &mut fixes);
+        let mut last = self.round(module, &EvaluatedConfig::of(module), &findings, &mut fixes);
         for _ in 1..MOST_ROUNDS {
             let Some(Step {
-                stack,
-                meaning,
+                root_module,
+                evaluated,
                 findings,
             }) = &last
             else {
                 return fixes;
             };
             last = self.round(
-                &Estate::predict(stack, estate.catalog, self.sightings),
-                meaning,
+                &PredictedModule::predict(root_module, module.catalog, self.live_instances),
+                evaluated,
                 findings,
                 &mut fixes,
             );
@@ -146,29 +151,32 @@ impl<'f> Fixer<'f> {
     /// `None` where there is no edit to make.
     fn round(
         &self,
-        estate: &Estate<'_>,
-        meaning: &Meaning,
+        module: &PredictedModule<'_>,
+        evaluated: &EvaluatedConfig,
         findings: &[Finding],
         fixes: &mut Fixes,
     ) -> Option<Step> {
-        let draft = Draft::new(estate, &self.guard);
-        let mut wishes = draft
+        let draft = Draft::new(module, &self.guard);
+        let mut requests = draft
             .as_ref()
-            .map(|draft| wish::gather(estate, draft, meaning, findings))
+            .map(|draft| request::gather(module, draft, evaluated, findings))
             .unwrap_or_default();
         for _ in 0..MOST_ATTEMPTS {
-            let chosen = wish::without_overlap(&wishes);
+            let chosen = request::without_overlap(&requests);
             if chosen.is_empty() {
                 break;
             }
-            let splices: Vec<&Splice> = chosen.iter().flat_map(|wish| wish.splices()).collect();
-            let texts = splice::apply(estate.stack, splices);
-            match self.prove(estate, meaning, &chosen, &texts) {
+            let splices: Vec<&Splice> = chosen
+                .iter()
+                .flat_map(|request| request.splices())
+                .collect();
+            let texts = splice::apply(module.root_module, splices);
+            match self.prove(module, evaluated, &chosen, &texts) {
                 Ok(step) => {
                     fixes.made.extend(
                         chosen
                             .iter()
-                            .flat_map(|wish| &wish.findings)
+                            .flat_map(|request| &request.findings)
                             .map(|it| (*it).clone()),
                     );
                     fixes.texts.extend(texts);
@@ -176,48 +184,56 @@ impl<'f> Fixer<'f> {
                 }
                 Err(faults) => faults
                     .into_iter()
-                    .for_each(|(number, obstacle)| wishes[number].edit = Err(obstacle)),
+                    .for_each(|(number, skip_reason)| requests[number].edit = Err(skip_reason)),
             }
         }
-        fixes.left = wish::leftovers(estate, findings, &wishes);
+        fixes.left = request::leftovers(module, findings, &requests);
         None
     }
 
     /// Evaluates and audits the edited text. An error holds the numbers of the wishes that are at fault.
     fn prove(
         &self,
-        estate: &Estate<'_>,
-        before: &Meaning,
-        wishes: &[&Wish<'_>],
+        module: &PredictedModule<'_>,
+        before: &EvaluatedConfig,
+        requests: &[&EditRequest<'_>],
         texts: &Texts,
-    ) -> Result<Step, HashMap<usize, Obstacle>> {
-        let stack = estate.stack.edited(texts);
-        let estates = [Estate::predict(&stack, estate.catalog, self.sightings)];
-        let meaning = Meaning::of(&estates[0]);
-        let faults = meaning::faults([before, &meaning], (estate, &estates[0]), wishes);
+    ) -> Result<Step, HashMap<usize, SkipReason>> {
+        let root_module = module.root_module.edited(texts);
+        let modules = [PredictedModule::predict(
+            &root_module,
+            module.catalog,
+            self.live_instances,
+        )];
+        let evaluated = EvaluatedConfig::of(&modules[0]);
+        let faults = evaluated::faults([before, &evaluated], (module, &modules[0]), requests);
         if !faults.is_empty() {
             return Err(faults);
         }
-        let findings = self.audit.report(&estates, self.secrets).findings;
-        drop(estates);
+        let findings = self.audit.report(&modules, self.secrets).findings;
+        drop(modules);
         // A plan is older than the edits, and so goes on showing what they end.
-        let unplanned = stack.plan.is_some().then(|| {
-            let stack = Stack {
+        let unplanned = root_module.plan.is_some().then(|| {
+            let root_module = RootModule {
                 plan: None,
-                ..stack.edited(&Texts::new())
+                ..root_module.edited(&Texts::new())
             };
             self.audit
                 .report(
-                    &[Estate::predict(&stack, estate.catalog, self.sightings)],
+                    &[PredictedModule::predict(
+                        &root_module,
+                        module.catalog,
+                        self.live_instances,
+                    )],
                     self.secrets,
                 )
                 .findings
         });
-        let futile = wish::futile(wishes, unplanned.as_ref().unwrap_or(&findings));
+        let futile = request::futile(requests, unplanned.as_ref().unwrap_or(&findings));
         if futile.is_empty() {
             Ok(Step {
-                stack,
-                meaning,
+                root_module,
+                evaluated,
                 findings,
             })
         } else {

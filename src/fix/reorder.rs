@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Obstacle;
+use super::SkipReason;
 use super::layout::{self, Gap, trivia};
 use super::splice::Splice;
 use crate::terraform::config::syntax::{Block, Expr};
@@ -15,7 +15,7 @@ pub fn blocks(
     holder: &Block,
     blocks: &[&Block],
     order: &[usize],
-) -> Result<Splice, Obstacle> {
+) -> Result<Splice, SkipReason> {
     let mut ends: Vec<_> = holder
         .body
         .attributes
@@ -51,7 +51,7 @@ pub fn elements(
     file: &Arc<Path>,
     list: &Expr,
     order: &[usize],
-) -> Result<Splice, Obstacle> {
+) -> Result<Splice, SkipReason> {
     let items: Vec<_> = list.items().iter().map(|item| item.range.clone()).collect();
     if items
         .iter()

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::align;
-use crate::terraform::Stack;
+use crate::terraform::RootModule;
 use crate::terraform::config::Texts;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,13 +41,13 @@ impl PartialOrd for Splice {
 }
 
 /// The new text of each file. The splices do not overlap.
-pub fn apply(stack: &Stack, mut splices: Vec<&Splice>) -> Texts {
+pub fn apply(root_module: &RootModule, mut splices: Vec<&Splice>) -> Texts {
     splices.sort();
     let edit = |splices: &[&Splice]| {
         let file = &splices[0].file;
         (
             file.clone(),
-            in_text(stack.text(file).unwrap_or_default(), splices).into(),
+            in_text(root_module.text(file).unwrap_or_default(), splices).into(),
         )
     };
     splices

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::wish::topic;
+use super::request::topic;
 use super::{Fixes, hcl};
 use crate::model::{Finding, Kind, Repair};
 use crate::phrase::{count, some_of};
@@ -22,10 +22,10 @@ impl Fixes {
             )
         });
         let mut alike: IndexMap<_, Vec<_>> = IndexMap::new();
-        for (finding, obstacle) in self.for_the_user() {
-            let why = obstacle
+        for (finding, skip_reason) in self.for_the_user() {
+            let why = skip_reason
                 .as_ref()
-                .map(|obstacle| format!("Not edited: {obstacle}.\n"))
+                .map(|skip_reason| format!("Not edited: {skip_reason}.\n"))
                 .unwrap_or_default();
             alike
                 .entry((finding.rule, why + &step(finding)))

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Obstacle;
+use super::SkipReason;
 use super::draft::Draft;
 use crate::model::{Address, ModulePath, Step};
 use crate::terraform::config::Origin;
@@ -27,7 +27,7 @@ pub fn trace<'d>(
     draft: &Draft<'d, '_>,
     address: &Address,
     path: &[Step],
-) -> Result<Site<'d>, Obstacle> {
+) -> Result<Site<'d>, SkipReason> {
     let mut tracer = Tracer {
         draft,
         module: address.module.clone(),
@@ -45,7 +45,7 @@ struct Tracer<'t, 'd, 'a> {
 }
 
 impl<'d> Tracer<'_, 'd, '_> {
-    fn in_block(&mut self, block: &'d Block, path: &[Step]) -> Result<Site<'d>, Obstacle> {
+    fn in_block(&mut self, block: &'d Block, path: &[Step]) -> Result<Site<'d>, SkipReason> {
         let [Step::Key(name), rest @ ..] = path else {
             return Err(COMPUTED.into());
         };
@@ -77,7 +77,7 @@ impl<'d> Tracer<'_, 'd, '_> {
     }
 
     /// The elements come in the order of `for_each`, and are spelt as `content` spells them.
-    fn in_dynamic(&mut self, block: &'d Block, path: &[Step]) -> Result<Site<'d>, Obstacle> {
+    fn in_dynamic(&mut self, block: &'d Block, path: &[Step]) -> Result<Site<'d>, SkipReason> {
         match path {
             [] => {
                 let collection = block.body.attribute("for_each").ok_or(COMPUTED)?;
@@ -92,7 +92,7 @@ impl<'d> Tracer<'_, 'd, '_> {
         file: &'d Arc<Path>,
         value: &'d Expr,
         path: &[Step],
-    ) -> Result<Site<'d>, Obstacle> {
+    ) -> Result<Site<'d>, SkipReason> {
         if let Some((kind, accesses)) = value.reference() {
             let ("local" | "var", [Access::Attribute(name), accesses @ ..]) = (kind, accesses)
             else {
@@ -116,7 +116,7 @@ impl<'d> Tracer<'_, 'd, '_> {
         self.in_value(file, inner.ok_or(COMPUTED)?, rest)
     }
 
-    fn definition(&mut self, [kind, name]: [&'d str; 2]) -> Result<&'d Attribute, Obstacle> {
+    fn definition(&mut self, [kind, name]: [&'d str; 2]) -> Result<&'d Attribute, SkipReason> {
         let module = self.draft.module(&self.module)?;
         self.hops += 1;
         if self.draft.mentions(module, [kind, name]) > 1 || self.hops > MOST_HOPS {
@@ -137,7 +137,7 @@ impl<'d> Tracer<'_, 'd, '_> {
                     .and_then(|it| it.body.attribute(name));
                 given.inspect(|_| self.module = caller).or_else(default)
             }
-            (_, None) => match self.draft.stack.variables.origin(name) {
+            (_, None) => match self.draft.root_module.variables.origin(name) {
                 Some(Origin::File(assignment)) => Some(assignment),
                 Some(Origin::Default) => default(),
                 None => None,

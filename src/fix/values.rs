@@ -3,19 +3,19 @@
 use super::draft::Draft;
 use super::splice::Splice;
 use super::trace::{COMPUTED, Site, trace};
-use super::{Obstacle, hcl, layout, reorder, wish};
+use super::{SkipReason, hcl, layout, reorder, request};
 use crate::model::{Address, AttributePath, Finding, Repair, Step, Value};
 
 /// Instances that share a literal must want the same of it.
-pub fn splices(draft: &Draft<'_, '_>, findings: &[&Finding]) -> Result<Vec<Splice>, Obstacle> {
+pub fn splices(draft: &Draft<'_, '_>, findings: &[&Finding]) -> Result<Vec<Splice>, SkipReason> {
     let mut splices = std::collections::BTreeSet::new();
     for finding in findings {
-        let edits: Vec<_> = match wish::repair(finding) {
+        let edits: Vec<_> = match request::repair(finding) {
             Repair::Respell(all) => all
                 .iter()
                 .map(|(path, value)| respell(draft, &finding.address, path, value))
                 .collect(),
-            Repair::Reorder(all) => wish::innermost(all)
+            Repair::Reorder(all) => request::innermost(all)
                 .map(|(path, order)| put_in_order(draft, &finding.address, path, order))
                 .collect(),
             Repair::TriggerOn(_) | Repair::ReferById { .. } => Vec::new(),
@@ -36,7 +36,7 @@ fn respell(
     address: &Address,
     path: &AttributePath,
     value: &Value,
-) -> Result<Splice, Obstacle> {
+) -> Result<Splice, SkipReason> {
     let (file, written) = match (trace(draft, address, path.steps())?, path.steps().last()) {
         (Site::Argument(argument), _) if value.is_null() && argument.value.is_literal() => {
             return layout::without(draft.text(&argument.file)?, argument)
@@ -73,7 +73,7 @@ fn put_in_order(
     address: &Address,
     path: &AttributePath,
     order: &[usize],
-) -> Result<Splice, Obstacle> {
+) -> Result<Splice, SkipReason> {
     let (file, list) = match trace(draft, address, path.steps())? {
         Site::Blocks(holder, blocks) if blocks.len() == order.len() => {
             return reorder::blocks(draft.text(&holder.header.file)?, holder, &blocks, order);

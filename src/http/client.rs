@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::breaker::{Breaker, unanswered};
 use super::network::root_cause;
 use super::throttle::Throttle;
-use super::{Answer, Complaint, Credential, Endpoint, Failure, Login, Network, Payload, Request};
+use super::{Answer, ApiError, Credential, Endpoint, Failure, Login, Network, Payload, Request};
 
 /// A session also ends by itself, so the run does not wait long for its logout.
 const LOGOUT_PATIENCE: Duration = Duration::from_secs(2);
@@ -24,7 +24,7 @@ pub struct Dialect {
     /// The media type to ask for.
     pub accept: &'static str,
     /// Reads a refusal that has the API's own error shape.
-    pub complaint: fn(&Answer) -> Option<Complaint>,
+    pub api_error: fn(&Answer) -> Option<ApiError>,
     /// How long a 429 without `Retry-After` asks to wait.
     pub rate_limit_reset: fn(&Answer) -> Option<Duration>,
 }
@@ -231,8 +231,8 @@ impl<'a> Client<'a> {
                     (self.refusal(call, &answer), self.asked_wait(&answer))
                 }
                 Ok(answer) => return self.settle(call, answer),
-                Err(Mishap::Passing(failure)) => (failure, None),
-                Err(Mishap::Lasting(failure)) => return Err(self.breaker.strike(failure)),
+                Err(AttemptError::Passing(failure)) => (failure, None),
+                Err(AttemptError::Lasting(failure)) => return Err(self.breaker.strike(failure)),
             };
             self.breaker.note_trouble(&failure);
             let limited = failure.status() == Some(429);
@@ -292,7 +292,7 @@ impl<'a> Client<'a> {
         secrets.sort_by_key(|secret| Reverse(secret.len()));
         Failure::refused(
             answer.status,
-            (self.connection.dialect.complaint)(answer),
+            (self.connection.dialect.api_error)(answer),
             &secrets,
         )
     }
@@ -322,7 +322,7 @@ impl<'a> Client<'a> {
         call: &Call<'_>,
         prepared: RequestBuilder,
         patience: Duration,
-    ) -> Result<Answer, Mishap> {
+    ) -> Result<Answer, AttemptError> {
         self.network.progress.count_request();
         let mut line = LogLine {
             call,
@@ -334,7 +334,7 @@ impl<'a> Client<'a> {
             receive(prepared, self.network.limits.answer_bytes),
         )
         .await;
-        let answer = answer.map_err(|_| Mishap::Lasting(unanswered(patience)))??;
+        let answer = answer.map_err(|_| AttemptError::Lasting(unanswered(patience)))??;
         line.status = Some(answer.status);
         Ok(answer)
     }
@@ -363,13 +363,13 @@ impl Drop for LogLine<'_> {
 }
 
 /// A try that brought no complete answer.
-enum Mishap {
+enum AttemptError {
     /// Another try may go better.
     Passing(Failure),
     Lasting(Failure),
 }
 
-impl From<reqwest::Error> for Mishap {
+impl From<reqwest::Error> for AttemptError {
     fn from(error: reqwest::Error) -> Self {
         if !error.is_connect() {
             return Self::Passing(Failure::new(
@@ -394,7 +394,7 @@ fn is_passing(status: StatusCode) -> bool {
         || [StatusCode::TOO_MANY_REQUESTS, StatusCode::REQUEST_TIMEOUT].contains(&status)
 }
 
-async fn receive(prepared: RequestBuilder, most_bytes: usize) -> Result<Answer, Mishap> {
+async fn receive(prepared: RequestBuilder, most_bytes: usize) -> Result<Answer, AttemptError> {
     let mut response = prepared.send().await?;
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
@@ -403,7 +403,7 @@ async fn receive(prepared: RequestBuilder, most_bytes: usize) -> Result<Answer, 
                 "the API's answer is larger than the limit of {} MiB",
                 most_bytes >> 20
             );
-            return Err(Mishap::Lasting(Failure::new(reason)));
+            return Err(AttemptError::Lasting(Failure::new(reason)));
         }
         body.extend_from_slice(&chunk);
     }

@@ -16,7 +16,7 @@ pub struct Failure {
 
 /// An error in the API's own shape, which a proxy or a stray web server would not produce.
 #[derive(Debug)]
-pub struct Complaint {
+pub struct ApiError {
     pub code: String,
     pub message: String,
 }
@@ -39,12 +39,12 @@ impl Failure {
 
     pub(super) fn refused(
         status: StatusCode,
-        complaint: Option<Complaint>,
+        api_error: Option<ApiError>,
         secrets: &[&str],
     ) -> Self {
-        let said = complaint
+        let said = api_error
             .as_ref()
-            .map(|complaint| quotable(&complaint.message, secrets));
+            .map(|api_error| quotable(&api_error.message, secrets));
         let said = said
             .filter(|said| !said.is_empty())
             .map(|said| format!(" ({said})"))
@@ -65,7 +65,7 @@ impl Failure {
         Self {
             reason: format!("the API answered {}{said}{advice}", name.trim_end()),
             status: Some(status.as_u16()),
-            code: complaint.map(|complaint| complaint.code),
+            code: api_error.map(|api_error| api_error.code),
         }
     }
 

@@ -17,6 +17,6 @@ mod throttle;
 pub use answer::Answer;
 pub use client::{Client, Connection, Dialect};
 pub use credential::{Credential, Login, Payload};
-pub use failure::{Complaint, Failure};
+pub use failure::{ApiError, Failure};
 pub use network::{Limits, Network};
 pub use request::{Endpoint, Request};

@@ -13,9 +13,9 @@ use super::*;
 
 const DIALECT: Dialect = Dialect {
     accept: "application/json",
-    complaint: |answer| {
+    api_error: |answer| {
         let error = answer.json().ok()?;
-        Some(Complaint {
+        Some(ApiError {
             code: error["code"].as_str()?.into(),
             message: error["message"].text().into(),
         })

@@ -3,6 +3,7 @@
 mod address;
 mod change;
 mod configured;
+mod detail;
 mod finding;
 mod number;
 mod observation;
@@ -11,20 +12,21 @@ mod pattern;
 mod report;
 mod resource;
 mod rule;
-mod sheet;
 mod value;
 mod value_serde;
 
 pub use address::{Address, InstanceKey, Mode, ModulePath, ModuleStep};
 pub use change::{Action, Change, Reason};
 pub use configured::{Argument, Configured, Lifecycle, ProviderBlock, Reference, Span};
+pub use detail::{Column, ResourceDetail, Row};
 pub use finding::{Effect, Excerpt, Finding, Location, Repair, Severity, Values};
 pub use number::Number;
-pub use observation::{Alias, Context, Lead, Live, Observation, Related, Revisions, Sighting};
+pub use observation::{
+    Alias, Context, Live, LiveInstance, NameLookup, Observation, Related, Revisions,
+};
 pub use path::{AttributePath, Step};
 pub use pattern::Pattern;
 pub use report::{Account, Coverage, PlanSize, Remark, Report, Source, Status};
 pub use resource::{ProviderRef, Resource};
 pub use rule::{Kind, Rule};
-pub use sheet::{Column, Row, Sheet};
 pub use value::Value;

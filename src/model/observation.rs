@@ -14,7 +14,7 @@ pub struct Observation {
 
 /// An observation, with what the provider's settings add to it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sighting {
+pub struct LiveInstance {
     pub observation: Observation,
     pub context: Arc<Context>,
 }
@@ -48,7 +48,8 @@ pub struct Related {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<Alias>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub leads: Vec<Lead>,
+    #[serde(rename = "leads")]
+    pub name_lookups: Vec<NameLookup>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revisions: Option<Revisions>,
 }
@@ -62,7 +63,7 @@ pub struct Alias {
 
 /// Where a name that the resource holds leads today.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Lead {
+pub struct NameLookup {
     /// The attribute that holds the name, with dots and without indexes.
     pub attribute: String,
     pub name: String,

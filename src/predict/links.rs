@@ -2,27 +2,27 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Subject;
-use super::triggers::{self, Instance};
+use super::Instance;
+use super::triggers::{self, KeyMapping};
 use crate::catalog::{Catalog, Facts, Normaliser, ReferenceEntry, values_at};
 use crate::compare::grammar::refers_to;
-use crate::model::{AttributePath, Lead, ProviderRef, Value};
+use crate::model::{AttributePath, NameLookup, ProviderRef, Value};
 
-/// `child` and `parent` are positions among the subjects.
-pub struct Link<'a> {
+/// `child` and `parent` are positions among the instances.
+pub struct ParentLink<'a> {
     pub child: usize,
     pub parent: usize,
     pub entry: &'a ReferenceEntry,
     /// False where one of the two leaves its scope to a default that is not known.
     pub is_certain: bool,
     /// Deleting the parent deletes the child.
-    pub is_fatal: bool,
+    pub deletes_child: bool,
     /// The child's `replace_triggered_by` fires when the parent is replaced.
     pub is_guarded: bool,
-    pub instance: Instance,
+    pub key_mapping: KeyMapping,
 }
 
-impl Link<'_> {
+impl ParentLink<'_> {
     /// The child's attribute that best stands for the reference.
     pub fn attribute(&self) -> &str {
         attribute(self.entry)
@@ -56,21 +56,21 @@ fn attribute(
 }
 
 /// Sorted by child.
-pub fn find<'a>(catalog: &'a Catalog, subjects: &[Subject<'_>]) -> Vec<Link<'a>> {
+pub fn find<'a>(catalog: &'a Catalog, instances: &[Instance<'_>]) -> Vec<ParentLink<'a>> {
     let mut types: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for (position, subject) in subjects
+    for (position, instance) in instances
         .iter()
         .enumerate()
-        .filter(|(_, subject)| !subject.resource.deposed)
+        .filter(|(_, instance)| !instance.resource.deposed)
     {
         types
-            .entry(subject.resource.type_name())
+            .entry(instance.resource.type_name())
             .or_default()
             .push(position);
     }
-    let destroys = subjects
+    let destroys = instances
         .iter()
-        .any(|subject| subject.next.action.destroys());
+        .any(|instance| instance.prediction.action.destroys());
     let mut links = Vec::new();
     for (child_type, children) in types
         .iter()
@@ -79,18 +79,18 @@ pub fn find<'a>(catalog: &'a Catalog, subjects: &[Subject<'_>]) -> Vec<Link<'a>>
         let references_to = catalog.references(child_type);
         for (parent_type, parents) in &types {
             for entry in references_to(parent_type) {
-                links.extend(Search { subjects, entry }.links(children, parents));
+                links.extend(Search { instances, entry }.links(children, parents));
             }
         }
     }
     links.sort_by_key(|link| (link.child, link.parent));
-    triggers::annotate(subjects, &mut links);
+    triggers::annotate(instances, &mut links);
     links
 }
 
 /// Where a parent is. It is filed under each, and a child tries them in this order until one has its parent.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Whereabouts<'s> {
+enum ParentScope<'s> {
     /// Its provider configuration, unless the name is global, and its scope.
     Exactly(Option<&'s ProviderRef>, Vec<Option<&'s str>>),
     /// A scope that is known in full, whatever the provider configuration.
@@ -100,22 +100,22 @@ enum Whereabouts<'s> {
 }
 
 struct Search<'s, 'a, 'e> {
-    subjects: &'s [Subject<'a>],
+    instances: &'s [Instance<'a>],
     entry: &'e ReferenceEntry,
 }
 
 impl<'s, 'e: 's> Search<'s, '_, 'e> {
-    fn links(&self, children: &[usize], parents: &[usize]) -> Vec<Link<'e>> {
+    fn links(&self, children: &[usize], parents: &[usize]) -> Vec<ParentLink<'e>> {
         let mut index: HashMap<_, HashMap<String, Vec<usize>>> = HashMap::new();
         for &parent in parents {
             let (account, scope) = self.place(parent);
             let known: Option<Vec<_>> = scope.iter().copied().collect();
             let places = [
-                Whereabouts::Exactly(account, scope),
-                Whereabouts::Roughly(account, known.is_some()),
+                ParentScope::Exactly(account, scope),
+                ParentScope::Roughly(account, known.is_some()),
             ];
             let keys = self.parent_keys(parent);
-            for place in places.into_iter().chain(known.map(Whereabouts::InScope)) {
+            for place in places.into_iter().chain(known.map(ParentScope::InScope)) {
                 let bearers = index.entry(place).or_default();
                 keys.iter()
                     .for_each(|key| bearers.entry(key.clone()).or_default().push(parent));
@@ -130,10 +130,10 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
     fn links_of(
         &self,
         child: usize,
-        index: &HashMap<Whereabouts<'s>, HashMap<String, Vec<usize>>>,
-    ) -> Vec<Link<'e>> {
+        index: &HashMap<ParentScope<'s>, HashMap<String, Vec<usize>>>,
+    ) -> Vec<ParentLink<'e>> {
         let (keys, (account, scope)) = (self.child_keys(child), self.place(child));
-        let named_at = |place: Whereabouts<'s>| {
+        let named_at = |place: ParentScope<'s>| {
             let bearers = index
                 .get(&place)
                 .into_iter()
@@ -145,10 +145,10 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
             parents
         };
         let known: Option<Vec<_>> = scope.iter().copied().collect();
-        let mut parents = named_at(Whereabouts::Exactly(account, scope.clone()));
+        let mut parents = named_at(ParentScope::Exactly(account, scope.clone()));
         // Another provider configuration may be another site with the same names, so that takes more evidence.
         if let Some(known) = known.clone().filter(|_| parents.is_empty()) {
-            parents = named_at(Whereabouts::InScope(known));
+            parents = named_at(ParentScope::InScope(known));
             parents.retain(|&parent| !scope.is_empty() || self.are_of_two_providers(child, parent));
             parents.retain(|&parent| {
                 self.is_attached(child, parent)
@@ -161,9 +161,9 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
                 .map(|parent| self.link(child, parent, true))
                 .collect();
         }
-        parents = named_at(Whereabouts::Roughly(account, false));
+        parents = named_at(ParentScope::Roughly(account, false));
         if known.is_none() {
-            parents.extend(named_at(Whereabouts::Roughly(account, true)));
+            parents.extend(named_at(ParentScope::Roughly(account, true)));
         }
         let may_agree = |(own, other): (&Option<_>, Option<_>)| {
             own.zip(other).is_none_or(|(own, other)| own == other)
@@ -179,40 +179,40 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
             .collect()
     }
 
-    fn link(&self, child: usize, parent: usize, is_certain: bool) -> Link<'e> {
-        let (entry, object) = (self.entry, &self.subjects[parent].refreshed);
-        let is_fatal = entry.dies == Some(true)
+    fn link(&self, child: usize, parent: usize, is_certain: bool) -> ParentLink<'e> {
+        let (entry, object) = (self.entry, &self.instances[parent].refreshed);
+        let deletes_child = entry.dies == Some(true)
             && entry.when.hold(object, object)
             && !entry.unless.rule_out(object, object)
             && self.is_attached(child, parent) != Some(false);
-        Link {
+        ParentLink {
             child,
             parent,
             entry,
             is_certain,
-            is_fatal,
+            deletes_child,
             is_guarded: false,
-            instance: Instance::Varying,
+            key_mapping: KeyMapping::Varying,
         }
     }
 
     fn place(&self, position: usize) -> (Option<&'s ProviderRef>, Vec<Option<&'s str>>) {
-        let subject = &self.subjects[position];
+        let instance = &self.instances[position];
         let is_global = self.entry.global || self.entry.below.is_some();
         let scope = self
             .entry
             .scope
             .0
             .iter()
-            .map(|name| held(subject, name).next());
+            .map(|name| held(instance, name).next());
         (
-            (!is_global).then_some(&subject.resource.provider),
+            (!is_global).then_some(&instance.resource.provider),
             scope.collect(),
         )
     }
 
     fn parent_keys(&self, parent: usize) -> Vec<String> {
-        let object = &self.subjects[parent].refreshed;
+        let object = &self.instances[parent].refreshed;
         if self.entry.below.is_some() {
             return vec![object["id"].text().to_lowercase()];
         }
@@ -223,14 +223,14 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
     }
 
     fn child_keys(&self, child: usize) -> Vec<String> {
-        let subject = &self.subjects[child];
+        let instance = &self.instances[child];
         if let Some(path) = &self.entry.below {
             let ancestors = |id: &str| {
                 id.match_indices('/')
                     .map(|(end, _)| id[..end].to_lowercase())
                     .collect()
             };
-            return texts(&subject.refreshed, path)
+            return texts(&instance.refreshed, path)
                 .flat_map::<Vec<_>, _>(ancestors)
                 .filter(|id| !id.is_empty())
                 .collect();
@@ -239,16 +239,16 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
             self.entry
                 .matches
                 .keys()
-                .map(|path| match facts(subject, path).grammar {
-                    Some(_) => held(subject, path).map(last_part).collect(),
-                    None => held(subject, path).collect(),
+                .map(|path| match facts(instance, path).grammar {
+                    Some(_) => held(instance, path).map(last_part).collect(),
+                    None => held(instance, path).collect(),
                 }),
         )
     }
 
     /// Whether the child holds the parent's names. A key only picks candidates.
     fn names(&self, child: usize, parent: usize) -> bool {
-        let (holder, target) = (&self.subjects[child], &self.subjects[parent].refreshed);
+        let (holder, target) = (&self.instances[child], &self.instances[parent].refreshed);
         let holds = |path: &str, name: &str| {
             let (facts, prefix) = (facts(holder, path), holder.context.own_prefix.as_deref());
             let is_respelt = |held: &str| {
@@ -270,13 +270,14 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
 
     /// Whether the child is really in this parent, where the API tells.
     fn is_attached(&self, child: usize, parent: usize) -> Option<bool> {
-        let id = self.subjects[parent].resource.id();
-        let leads = self.subjects[child]
+        let id = self.instances[parent].resource.id();
+        let name_lookups = self.instances[child]
             .related
-            .leads
+            .name_lookups
             .iter()
-            .filter(|lead| lead.attribute == attribute(self.entry));
-        let homes = leads.filter_map(|Lead { attached_to, .. }| attached_to.as_deref());
+            .filter(|lookup| lookup.attribute == attribute(self.entry));
+        let homes =
+            name_lookups.filter_map(|NameLookup { attached_to, .. }| attached_to.as_deref());
         homes
             .filter(|home| are_ids_of_one_kind(home, id))
             .map(|home| home == id)
@@ -285,14 +286,15 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
 
     /// Such as a Helm release and its namespace, which can never share a provider configuration.
     fn are_of_two_providers(&self, child: usize, parent: usize) -> bool {
-        self.subjects[child].resource.provider.name != self.subjects[parent].resource.provider.name
+        self.instances[child].resource.provider.name
+            != self.instances[parent].resource.provider.name
     }
 
     fn depends(&self, child: usize, parent: usize) -> bool {
-        self.subjects[child]
+        self.instances[child]
             .resource
             .dependencies
-            .contains(&self.subjects[parent].address().block())
+            .contains(&self.instances[parent].address().block())
     }
 }
 
@@ -302,9 +304,9 @@ pub fn are_ids_of_one_kind(a: &str, b: &str) -> bool {
 }
 
 /// The names at `path`, or else the provider's default for it.
-fn held<'s>(subject: &'s Subject<'_>, path: &str) -> impl Iterator<Item = &'s str> + use<'s> {
-    let mut own = texts(&subject.refreshed, path).peekable();
-    let default = subject
+fn held<'s>(instance: &'s Instance<'_>, path: &str) -> impl Iterator<Item = &'s str> + use<'s> {
+    let mut own = texts(&instance.refreshed, path).peekable();
+    let default = instance
         .context
         .defaults
         .get(path)
@@ -312,9 +314,9 @@ fn held<'s>(subject: &'s Subject<'_>, path: &str) -> impl Iterator<Item = &'s st
     own.chain(default.map(String::as_str))
 }
 
-fn facts<'a>(subject: &Subject<'a>, path: &str) -> Facts<'a> {
+fn facts<'a>(instance: &Instance<'a>, path: &str) -> Facts<'a> {
     let steps: AttributePath = path.split('.').map(Into::into).collect();
-    subject.schema.at(&steps, &subject.refreshed).facts
+    instance.schema.at(&steps, &instance.refreshed).facts
 }
 
 fn texts<'v>(object: &'v Value, path: &str) -> impl Iterator<Item = &'v str> + use<'v> {

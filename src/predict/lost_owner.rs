@@ -1,38 +1,38 @@
 //! A short name beside the same name under another owner is a lost prefix, or else another object. A third view
-//! tells which. Where none does, the difference stays [`Nature::LostOwner`].
+//! tells which. Where none does, the difference stays [`DifferenceKind::LostOwner`].
 
-use super::{Basis, Subject};
+use super::{Basis, Instance};
 use crate::catalog::{Stores, values_at};
-use crate::compare::{Difference, Nature};
+use crate::compare::{Difference, DifferenceKind};
 use crate::model::Value;
 
 /// The refreshed object has the short name, and the user wants another owner's: does live have that?
-pub fn settle_pending(subject: &Subject<'_>, difference: &mut Difference<'_>) {
-    if let (Nature::LostOwner, Some(live)) = (&difference.nature, subject.found()) {
-        difference.nature = if holds_name(live, difference) {
-            Nature::Prefix
+pub fn settle_pending(instance: &Instance<'_>, difference: &mut Difference<'_>) {
+    if let (DifferenceKind::LostOwner, Some(live)) = (&difference.kind, instance.found()) {
+        difference.kind = if holds_name(live, difference) {
+            DifferenceKind::Prefix
         } else {
-            Nature::Real
+            DifferenceKind::Real
         };
     }
 }
 
 /// The state has the short name, and live another owner's: did the user ask for something else?
-pub fn settle_drift(subject: &Subject<'_>, difference: &mut Difference<'_>) {
-    if difference.nature != Nature::LostOwner {
+pub fn settle_drift(instance: &Instance<'_>, difference: &mut Difference<'_>) {
+    if difference.kind != DifferenceKind::LostOwner {
         return;
     }
-    let is_other_object = match subject.wanted_owner(difference) {
+    let is_other_object = match instance.wanted_owner(difference) {
         Some(is_wanted) => !is_wanted,
         // A provider that writes JSON states and keeps owners would have stored the full name.
-        None => difference.facts.stores != Stores::WithoutAnyPrefix && !subject.resource.flat,
+        None => difference.facts.stores != Stores::WithoutAnyPrefix && !instance.resource.flat,
     };
     if is_other_object {
-        difference.nature = Nature::Real;
+        difference.kind = DifferenceKind::Real;
     }
 }
 
-impl Subject<'_> {
+impl Instance<'_> {
     /// Whether the user asks for the name that live has; `None` where nothing tells.
     pub fn wanted_owner(&self, drift: &Difference<'_>) -> Option<bool> {
         let name = drift.attribute();
@@ -42,10 +42,10 @@ impl Subject<'_> {
         {
             Some(argument) => &argument.value,
             // A plan that repeats the short name may ignore the attribute, or be blind to it.
-            None if self.next.basis == Basis::Plan
-                && self.next.desired[name] != self.stored()[name] =>
+            None if self.prediction.basis == Basis::Plan
+                && self.prediction.desired[name] != self.stored()[name] =>
             {
-                &self.next.desired[name]
+                &self.prediction.desired[name]
             }
             None => return None,
         };

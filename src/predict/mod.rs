@@ -1,34 +1,34 @@
 //! What the next plan holds: taken from the plan, or worked out from the configuration and live. No I/O of its own.
 
+mod instance;
 mod links;
 mod lost_owner;
-mod outlook;
+mod prediction;
 mod refresh;
-mod subject;
 mod triggers;
 mod upload;
 mod world;
 
 use std::collections::HashMap;
 
-pub use links::{Link, are_ids_of_one_kind};
-pub use outlook::{Basis, Outlook};
-pub use subject::Subject;
-pub use triggers::Instance;
+pub use instance::Instance;
+pub use links::{ParentLink, are_ids_of_one_kind};
+pub use prediction::{Basis, Prediction};
+pub use triggers::KeyMapping;
 pub use upload::{Bundle, Upload, is_disturbed};
 
-use crate::catalog::{Catalog, Place, Versions};
-use crate::model::{Resource, Sighting};
-use crate::terraform::Stack;
+use crate::catalog::{Catalog, SchemaNode, Versions};
+use crate::model::{LiveInstance, Resource};
+use crate::terraform::RootModule;
 use crate::terraform::config::Problem;
 
-/// One stack, with every view of each resource.
-pub struct Estate<'a> {
-    pub stack: &'a Stack,
+/// One root module, with every view of each resource.
+pub struct PredictedModule<'a> {
+    pub root_module: &'a RootModule,
     pub catalog: &'a Catalog,
-    /// One for each of the stack's resources, in order.
-    pub subjects: Vec<Subject<'a>>,
-    pub links: Vec<Link<'a>>,
+    /// One for each of the root module's resources, in order.
+    pub instances: Vec<Instance<'a>>,
+    pub links: Vec<ParentLink<'a>>,
     /// The cycles and limits that the evaluator met.
     pub problems: Vec<Problem>,
 }
@@ -36,22 +36,26 @@ pub struct Estate<'a> {
 /// What the resources of one type share.
 #[derive(Clone)]
 struct TypeFacts<'a> {
-    schema: Place<'a>,
+    schema: SchemaNode<'a>,
     versions: Versions,
     audited: bool,
 }
 
-impl<'a> Estate<'a> {
-    /// `sightings` has one entry for each of the stack's resources.
-    pub fn predict(stack: &'a Stack, catalog: &'a Catalog, sightings: &'a [Sighting]) -> Self {
+impl<'a> PredictedModule<'a> {
+    /// `live_instances` has one entry for each of the root module's resources.
+    pub fn predict(
+        root_module: &'a RootModule,
+        catalog: &'a Catalog,
+        live_instances: &'a [LiveInstance],
+    ) -> Self {
         let mut providers = HashMap::new();
         let mut types = HashMap::new();
-        let subject = |(resource, sighting): (&'a Resource, &'a Sighting)| {
+        let instance = |(resource, live_instance): (&'a Resource, &'a LiveInstance)| {
             let (provider, type_name) = (resource.provider.name.as_str(), resource.type_name());
             let facts = types.entry((provider, type_name)).or_insert_with(|| {
                 let versions = providers
                     .entry(provider)
-                    .or_insert_with(|| versions(stack, catalog, provider))
+                    .or_insert_with(|| versions(root_module, catalog, provider))
                     .clone();
                 let audited = catalog.is_audited(provider, type_name);
                 TypeFacts {
@@ -60,28 +64,33 @@ impl<'a> Estate<'a> {
                     audited,
                 }
             });
-            Subject::new(stack, resource, sighting, facts.clone())
+            Instance::new(root_module, resource, live_instance, facts.clone())
         };
-        let mut subjects: Vec<_> = stack.resources.iter().zip(sightings).map(subject).collect();
-        let (outlooks, problems) = world::outlooks(stack, &subjects);
-        for (subject, outlook) in subjects.iter_mut().zip(outlooks) {
-            subject.conclude(outlook);
+        let mut instances: Vec<_> = root_module
+            .resources
+            .iter()
+            .zip(live_instances)
+            .map(instance)
+            .collect();
+        let (predictions, problems) = world::predictions(root_module, &instances);
+        for (instance, prediction) in instances.iter_mut().zip(predictions) {
+            instance.conclude(prediction);
         }
         Self {
-            stack,
+            root_module,
             catalog,
-            links: links::find(catalog, &subjects),
-            subjects,
+            links: links::find(catalog, &instances),
+            instances,
             problems,
         }
     }
 }
 
-fn versions(stack: &Stack, catalog: &Catalog, provider: &str) -> Versions {
-    if let Some(version) = stack.provider_versions.get(provider) {
+fn versions(root_module: &RootModule, catalog: &Catalog, provider: &str) -> Versions {
+    if let Some(version) = root_module.provider_versions.get(provider) {
         return Versions::exactly(version);
     }
-    let constraints = match (&stack.configuration, &stack.plan) {
+    let constraints = match (&root_module.configuration, &root_module.plan) {
         (Some(configuration), _) => configuration.version_constraints(provider),
         (None, Some(plan)) => plan.configuration.version_constraints(provider),
         (None, None) => Vec::new(),
@@ -91,7 +100,7 @@ fn versions(stack: &Stack, catalog: &Catalog, provider: &str) -> Versions {
         .fold(Versions::default(), |versions, constraint| {
             versions.constrain(constraint)
         });
-    let own: Vec<_> = stack
+    let own: Vec<_> = root_module
         .resources
         .iter()
         .filter(|resource| resource.provider.name == provider)

@@ -2,35 +2,35 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Subject;
-use crate::catalog::{Drift, Facts, Order, Place, Read, Stores, Surroundings, values_at};
+use super::Instance;
+use crate::catalog::{ConditionScope, Drift, Facts, Order, Read, SchemaNode, Stores, values_at};
 use crate::compare::Difference;
 use crate::compare::grammar::opc;
 use crate::model::{Step, Value};
 
-pub fn by_provider(subject: &Subject<'_>) -> Value {
+pub fn by_provider(instance: &Instance<'_>) -> Value {
     let refresh = Refresh {
-        subject,
+        instance,
         is_faithful: false,
     };
     let read = refresh.read();
-    subject
+    instance
         .schema
         .respells()
-        .then(|| refresh.respelt_block(&subject.schema, &read, true))
+        .then(|| refresh.respelt_block(&instance.schema, &read, true))
         .flatten()
         .unwrap_or(read)
 }
 
-pub fn faithfully(subject: &Subject<'_>) -> Value {
+pub fn faithfully(instance: &Instance<'_>) -> Value {
     Refresh {
-        subject,
+        instance,
         is_faithful: true,
     }
     .read()
 }
 
-impl Subject<'_> {
+impl Instance<'_> {
     /// Whether the state's side of some drift is what a refresh by position took from another element: the stored
     /// element has both that value and the assigned ID of the one that the API lists in its place.
     pub fn is_copied_by_position(&self, drift: &Difference<'_>) -> bool {
@@ -46,7 +46,7 @@ impl Subject<'_> {
             return false;
         };
         let is_assigned = |name: &str| {
-            list.field(name, Surroundings::of(stored, self.stored()))
+            list.field(name, ConditionScope::of(stored, self.stored()))
                 .facts
                 .assigned
         };
@@ -61,7 +61,7 @@ impl Subject<'_> {
 }
 
 struct Refresh<'s, 'a> {
-    subject: &'s Subject<'a>,
+    instance: &'s Instance<'a>,
     /// Reads everything, whatever the provider leaves out.
     is_faithful: bool,
 }
@@ -69,17 +69,17 @@ struct Refresh<'s, 'a> {
 impl Refresh<'_, '_> {
     /// Where live does not differ, the state already shows how the provider spells it.
     fn read(&self) -> Value {
-        let Subject { drift, .. } = self.subject;
-        let stored = self.subject.stored();
+        let Instance { drift, .. } = self.instance;
+        let stored = self.instance.stored();
         let differing: HashSet<_> = drift
             .iter()
             .map(|difference| difference.attribute())
             .collect();
-        let live = self.subject.found().into_iter().flat_map(Value::entries);
+        let live = self.instance.found().into_iter().flat_map(Value::entries);
         let read = live
             .filter(|(name, live)| stored[*name] != **live)
             .filter_map(|(name, live)| {
-                let place = self.subject.place(name);
+                let place = self.instance.place(name);
                 let is_news = differing.contains(name) || place.facts.drift == Drift::Never;
                 is_news.then(|| (name, self.merged(&place, &stored[name], live)))
             });
@@ -91,7 +91,7 @@ impl Refresh<'_, '_> {
         }
     }
 
-    fn merged(&self, place: &Place<'_>, stored: &Value, live: &Value) -> Value {
+    fn merged(&self, place: &SchemaNode<'_>, stored: &Value, live: &Value) -> Value {
         let read = if self.is_faithful {
             Read::Always
         } else {
@@ -134,11 +134,11 @@ impl Refresh<'_, '_> {
     }
 
     /// A block keeps the fields that the API does not tell.
-    fn merged_element(&self, place: &Place<'_>, stored: &Value, live: &Value) -> Value {
+    fn merged_element(&self, place: &SchemaNode<'_>, stored: &Value, live: &Value) -> Value {
         let Value::Map(_) = live else {
             return live.clone();
         };
-        let around = Surroundings::of(live, self.subject.stored());
+        let around = ConditionScope::of(live, self.instance.stored());
         stored.with(live.entries().map(|(name, live)| {
             (
                 name,
@@ -148,8 +148,8 @@ impl Refresh<'_, '_> {
     }
 
     /// Like all that respell, `None` where nothing changes, so that most resources are never copied.
-    fn respelt_block(&self, place: &Place<'_>, block: &Value, is_root: bool) -> Option<Value> {
-        let around = Surroundings::of(block, self.subject.stored());
+    fn respelt_block(&self, place: &SchemaNode<'_>, block: &Value, is_root: bool) -> Option<Value> {
+        let around = ConditionScope::of(block, self.instance.stored());
         let set = block
             .entries()
             .filter(|(_, value)| matches!(value, Value::Text(_) | Value::List(_)));
@@ -164,7 +164,7 @@ impl Refresh<'_, '_> {
         (!changed.is_empty()).then(|| block.with(changed))
     }
 
-    fn respelt(&self, place: &Place<'_>, value: &Value) -> Option<Value> {
+    fn respelt(&self, place: &SchemaNode<'_>, value: &Value) -> Option<Value> {
         match value {
             Value::Text(_) if place.facts.irrelevant => Some("".into()),
             Value::Text(text) => self
@@ -187,12 +187,12 @@ impl Refresh<'_, '_> {
     /// Texts sort as texts, but a flatmap holds its numbers as texts too.
     fn sort(&self, items: &mut [Value]) {
         match items.first() {
-            Some(Value::Text(_)) if !self.subject.resource.flat => items.sort(),
+            Some(Value::Text(_)) if !self.instance.resource.flat => items.sort(),
             _ => items.sort_by(|a, b| (a.as_u64(), a.text()).cmp(&(b.as_u64(), b.text()))),
         }
     }
 
-    fn spelling(&self, place: &Place<'_>, text: &str) -> Option<String> {
+    fn spelling(&self, place: &SchemaNode<'_>, text: &str) -> Option<String> {
         let Facts {
             stores,
             uncertain,
@@ -201,12 +201,12 @@ impl Refresh<'_, '_> {
         } = place.facts;
         let without_own = || {
             opc::unqualified(text, |owner| {
-                Some(owner) == self.subject.context.own_prefix.as_deref()
+                Some(owner) == self.instance.context.own_prefix.as_deref()
             })
         };
         // What only an old version does counts where the state bears its mark.
         let is_shown = |spelt: &String| {
-            let held = || values_at(self.subject.stored(), place.path());
+            let held = || values_at(self.instance.stored(), place.path());
             !uncertain || held().iter().any(|stored| stored.text() == spelt)
         };
         match stores {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Link, Subject};
+use super::{Instance, ParentLink};
 use crate::model::{Address, Reference};
 
 /// Bounds the walk from one trigger to the next, which a faulty configuration may close into a cycle.
@@ -10,7 +10,7 @@ const LONGEST_CHAIN: usize = 4;
 
 /// Which instance of the parent's block the instances of the child's block refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Instance {
+pub enum KeyMapping {
     /// Each to the one with its own key.
     SameKey,
     /// All to the same.
@@ -19,35 +19,35 @@ pub enum Instance {
     Varying,
 }
 
-pub(super) fn annotate(subjects: &[Subject<'_>], links: &mut [Link<'_>]) {
+pub(super) fn annotate(instances: &[Instance<'_>], links: &mut [ParentLink<'_>]) {
     if links.is_empty() {
         return;
     }
-    let by_address = subjects
+    let by_address = instances
         .iter()
-        .map(|subject| (subject.address(), subject))
+        .map(|instance| (instance.address(), instance))
         .collect();
     let mut sizes: HashMap<_, usize> = HashMap::new();
-    subjects
+    instances
         .iter()
-        .for_each(|subject| *sizes.entry(subject.address().block()).or_default() += 1);
-    let mut alike: HashMap<_, Vec<&mut Link<'_>>> = HashMap::new();
+        .for_each(|instance| *sizes.entry(instance.address().block()).or_default() += 1);
+    let mut alike: HashMap<_, Vec<&mut ParentLink<'_>>> = HashMap::new();
     for link in links {
-        let (child, parent) = (&subjects[link.child], &subjects[link.parent]);
+        let (child, parent) = (&instances[link.child], &instances[link.parent]);
         link.is_guarded = Walk {
             by_address: &by_address,
             parent,
         }
         .fires(child, LONGEST_CHAIN);
-        let blocks = [child, parent].map(|subject| subject.address().block());
+        let blocks = [child, parent].map(|instance| instance.address().block());
         alike
             .entry((blocks, link.attribute().to_owned()))
             .or_default()
             .push(link);
     }
     for (([block, _], _), links) in alike {
-        let key = |position: usize| &subjects[position].address().key;
-        let instance = match () {
+        let key = |position: usize| &instances[position].address().key;
+        let key_mapping = match () {
             () if links
                 .iter()
                 .map(|link| link.child)
@@ -55,37 +55,39 @@ pub(super) fn annotate(subjects: &[Subject<'_>], links: &mut [Link<'_>]) {
                 .len()
                 < sizes[&block] =>
             {
-                Instance::Varying
+                KeyMapping::Varying
             }
             () if links
                 .iter()
                 .all(|it| key(it.child).is_some() && key(it.child) == key(it.parent)) =>
             {
-                Instance::SameKey
+                KeyMapping::SameKey
             }
             () if links
                 .iter()
                 .all(|link| key(link.parent) == key(links[0].parent)) =>
             {
-                Instance::Fixed
+                KeyMapping::Fixed
             }
-            () => Instance::Varying,
+            () => KeyMapping::Varying,
         };
-        links.into_iter().for_each(|link| link.instance = instance);
+        links
+            .into_iter()
+            .for_each(|link| link.key_mapping = key_mapping);
     }
 }
 
 struct Walk<'w, 'a> {
-    by_address: &'w HashMap<&'a Address, &'w Subject<'a>>,
-    parent: &'w Subject<'a>,
+    by_address: &'w HashMap<&'a Address, &'w Instance<'a>>,
+    parent: &'w Instance<'a>,
 }
 
 impl Walk<'_, '_> {
     /// Whether a trigger of `watcher` fires when the parent is replaced.
-    fn fires(&self, watcher: &Subject<'_>, steps: usize) -> bool {
-        let mut triggers = watcher.next.triggers();
+    fn fires(&self, watcher: &Instance<'_>, steps: usize) -> bool {
+        let mut triggers = watcher.prediction.triggers();
         let passes_it_on =
-            |between: &Subject<'_>| self.relays(between) || self.fires(between, steps - 1);
+            |between: &Instance<'_>| self.relays(between) || self.fires(between, steps - 1);
         steps > 0
             && triggers.any(|trigger| {
                 renews(trigger, self.parent)
@@ -97,9 +99,9 @@ impl Walk<'_, '_> {
     }
 
     /// These types exist to carry a change to where a trigger can name it, such as into a module.
-    fn relays(&self, between: &Subject<'_>) -> bool {
+    fn relays(&self, between: &Instance<'_>) -> bool {
         let arguments = between
-            .next
+            .prediction
             .configured
             .iter()
             .flat_map(|configured| configured.arguments.values());
@@ -113,7 +115,7 @@ impl Walk<'_, '_> {
 }
 
 /// Whether what `reference` names changes when `target` is replaced. An argument, such as its name, stays the same.
-fn renews(Reference { address, attribute }: &Reference, target: &Subject<'_>) -> bool {
+fn renews(Reference { address, attribute }: &Reference, target: &Instance<'_>) -> bool {
     let is_instance = address.key.is_none() || address.key == target.address().key;
     let is_target = Address {
         key: target.address().key.clone(),

@@ -2,7 +2,7 @@
 
 use semver::VersionReq;
 
-use super::{Basis, Outlook, Subject};
+use super::{Basis, Instance, Prediction};
 use crate::model::{Action, Argument, Configured, Resource, Value};
 use crate::terraform::config::Outcome;
 
@@ -81,10 +81,10 @@ impl Bundle {
         }
     }
 
-    pub fn of(subject: &Subject<'_>) -> Option<&'static Self> {
+    pub fn of(instance: &Instance<'_>) -> Option<&'static Self> {
         BUNDLES
             .iter()
-            .find(|bundle| bundle.type_name == subject.resource.type_name())
+            .find(|bundle| bundle.type_name == instance.resource.type_name())
     }
 
     /// What a deployment deploys: the kind of bundle, and its name.
@@ -112,16 +112,16 @@ pub enum Upload {
 }
 
 /// Before 0.1.43 the provider took the last of the revisions, which the API sorts as text.
-pub(super) fn as_refreshed(subject: &Subject<'_>, refreshed: Value) -> Value {
+pub(super) fn as_refreshed(instance: &Instance<'_>, refreshed: Value) -> Value {
     let is_old =
-        || VersionReq::parse("<0.1.43").is_ok_and(|old| subject.versions.all_satisfy(&old));
+        || VersionReq::parse("<0.1.43").is_ok_and(|old| instance.versions.all_satisfy(&old));
     match (
-        subject
+        instance
             .related
             .revisions
             .as_ref()
             .and_then(|revisions| revisions.listed_last),
-        Bundle::of(subject),
+        Bundle::of(instance),
     ) {
         (Some(last), Some(Bundle { style, .. })) if !style.uploads_again && is_old() => {
             refreshed.with([(style.newest, last.into())])
@@ -131,32 +131,34 @@ pub(super) fn as_refreshed(subject: &Subject<'_>, refreshed: Value) -> Value {
 }
 
 pub(super) fn foresee<'a>(
-    subject: &Subject<'a>,
-    outlook: Outlook<'a>,
+    instance: &Instance<'a>,
+    prediction: Prediction<'a>,
     configured: Option<&Configured>,
-) -> Outlook<'a> {
-    let Some(Bundle { style, .. }) = Bundle::of(subject) else {
-        return outlook;
+) -> Prediction<'a> {
+    let Some(Bundle { style, .. }) = Bundle::of(instance) else {
+        return prediction;
     };
-    let upload = match (outlook.basis, outlook.action) {
+    let upload = match (prediction.basis, prediction.action) {
         (Basis::State, _) => Upload::Perhaps,
         (_, Action::Create | Action::Replace) => Upload::Changed,
         (Basis::Plan, Action::NoOp) | (_, Action::Delete | Action::Forget) => Upload::Nothing,
-        _ if style.uploads_again => by_own_hash(subject, &outlook),
+        _ if style.uploads_again => by_own_hash(instance, &prediction),
         (_, Action::Update) => Upload::Changed,
-        _ if outlook.pending.is_empty() && !configured.is_some_and(reads_data) => Upload::Nothing,
+        _ if prediction.pending.is_empty() && !configured.is_some_and(reads_data) => {
+            Upload::Nothing
+        }
         _ => Upload::Perhaps,
     };
     let updates =
-        outlook.action == Action::NoOp && !matches!(upload, Upload::Nothing | Upload::Perhaps);
-    Outlook {
+        prediction.action == Action::NoOp && !matches!(upload, Upload::Nothing | Upload::Perhaps);
+    Prediction {
         upload,
         action: if updates {
             Action::Update
         } else {
-            outlook.action
+            prediction.action
         },
-        ..outlook
+        ..prediction
     }
 }
 
@@ -168,41 +170,43 @@ fn reads_data(configured: &Configured) -> bool {
         .any(Argument::reads_data)
 }
 
-fn by_own_hash(subject: &Subject<'_>, outlook: &Outlook<'_>) -> Upload {
-    let (stored, file) = (subject.stored(), &outlook.desired["config_bundle"]);
+fn by_own_hash(instance: &Instance<'_>, prediction: &Prediction<'_>) -> Upload {
+    let (stored, file) = (instance.stored(), &prediction.desired["config_bundle"]);
     let uploaded = stored["detect_md5hash"]
         .as_str()
         .filter(|hash| *hash != FORGOTTEN);
     let is_unchanged = match file.as_str() {
         Some(_) if *file != stored["config_bundle"] => Some(false),
-        path => path.and_then(|path| Some(uploaded? == subject.stack.folder.base64_md5(path)?)),
+        path => {
+            path.and_then(|path| Some(uploaded? == instance.root_module.folder.base64_md5(path)?))
+        }
     };
-    match (is_unchanged, is_disturbed(subject)) {
+    match (is_unchanged, is_disturbed(instance)) {
         (Some(false), _) => Upload::Changed,
         (Some(true), true) => Upload::Again,
         (None, true) => Upload::ChangedOrAgain,
         // The file that the plan saw may not be the one that is here.
-        (_, false) if outlook.basis == Basis::Plan => Upload::Changed,
+        (_, false) if prediction.basis == Basis::Plan => Upload::Changed,
         (Some(true), false) => Upload::Nothing,
         (None, false) => Upload::Perhaps,
     }
 }
 
 /// Whether Google's provider forgets the hash at its refresh, or has done so.
-pub fn is_disturbed(subject: &Subject<'_>) -> bool {
+pub fn is_disturbed(instance: &Instance<'_>) -> bool {
     let modified = |view: &Value| {
         view["meta_data"]
             .items()
             .first()
             .map(|meta| meta["last_modified_at"].clone())
     };
-    subject.refreshed["detect_md5hash"].text() == FORGOTTEN
-        || modified(subject.stored()) != modified(&subject.refreshed)
+    instance.refreshed["detect_md5hash"].text() == FORGOTTEN
+        || modified(instance.stored()) != modified(&instance.refreshed)
 }
 
 /// The number of a revision is known only once it is uploaded.
-pub(super) fn after_apply(subject: &Subject<'_>, upload: Upload, outcome: Outcome) -> Outcome {
-    match Bundle::of(subject).filter(|_| upload != Upload::Nothing) {
+pub(super) fn after_apply(instance: &Instance<'_>, upload: Upload, outcome: Outcome) -> Outcome {
+    match Bundle::of(instance).filter(|_| upload != Upload::Nothing) {
         Some(Bundle { style, .. }) => Outcome {
             value: outcome
                 .value

@@ -3,102 +3,107 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use super::{Basis, Outlook, Subject, upload};
+use super::{Basis, Instance, Prediction, upload};
 use crate::model::{Action, Address, Configured, Reason, Reference, Value};
 use crate::terraform::config::{Declared, Evaluator, Outcome, Problem, World};
-use crate::terraform::{Stack, Stored};
+use crate::terraform::{RootModule, Stored};
 
 /// A trigger may replace what another resource refers to, which may be a trigger in turn.
 const MOST_ROUNDS: usize = 8;
 
-/// An outlook for each subject, and what the evaluator could not do.
-pub fn outlooks<'a>(stack: &Stack, subjects: &[Subject<'a>]) -> (Vec<Outlook<'a>>, Vec<Problem>) {
-    let Some(configuration) = &stack.configuration else {
+/// A prediction for each instance, and what the evaluator could not do.
+pub fn predictions<'a>(
+    root_module: &RootModule,
+    instances: &[Instance<'a>],
+) -> (Vec<Prediction<'a>>, Vec<Problem>) {
+    let Some(configuration) = &root_module.configuration else {
         return (
-            subjects
+            instances
                 .iter()
-                .map(|subject| Outlook::of(subject, None))
+                .map(|instance| Prediction::of(instance, None))
                 .collect(),
             Vec::new(),
         );
     };
-    let may_delete =
-        stack.plan.is_none() && configuration.is_complete() && !configuration.moves_resources();
-    let mut world = Forecast {
-        stored: Stored::new(stack),
-        subjects,
-        positions: subjects
+    let may_delete = root_module.plan.is_none()
+        && configuration.is_complete()
+        && !configuration.moves_resources();
+    let mut world = PredictedValues {
+        stored: Stored::new(root_module),
+        instances,
+        positions: instances
             .iter()
             .enumerate()
-            .map(|(position, subject)| (subject.address(), position))
+            .map(|(position, instance)| (instance.address(), position))
             .collect(),
-        outlooks: Vec::new(),
+        predictions: Vec::new(),
         triggered: HashSet::new(),
     };
     for round in 1.. {
-        world.outlooks = vec![OnceCell::new(); subjects.len()];
-        let evaluator = Evaluator::new(configuration, &stack.variables, &world);
-        let declared: Vec<_> = subjects
+        world.predictions = vec![OnceCell::new(); instances.len()];
+        let evaluator = Evaluator::new(configuration, &root_module.variables, &world);
+        let declared: Vec<_> = instances
             .iter()
-            .map(|subject| evaluator.resource(subject.address()))
+            .map(|instance| evaluator.resource(instance.address()))
             .collect();
         let problems = evaluator.problems();
         drop(evaluator);
-        let outlook = |(position, declared): (usize, Declared)| match declared {
+        let prediction = |(position, declared): (usize, Declared)| match declared {
             Declared::Yes(configured) => {
-                let known = world.outlooks[position].take();
-                let outlook = known.unwrap_or_else(|| world.outlook(position, &configured));
-                Outlook {
+                let known = world.predictions[position].take();
+                let prediction = known.unwrap_or_else(|| world.prediction(position, &configured));
+                Prediction {
                     configured: Some(configured),
-                    ..outlook
+                    ..prediction
                 }
             }
-            Declared::No if may_delete => Outlook {
+            Declared::No if may_delete => Prediction {
                 basis: Basis::Configuration,
                 action: Action::Delete,
-                ..Outlook::default()
+                ..Prediction::default()
             },
-            Declared::No | Declared::Unknown => Outlook::of(&subjects[position], None),
+            Declared::No | Declared::Unknown => Prediction::of(&instances[position], None),
         };
-        let outlooks: Vec<_> = declared.into_iter().enumerate().map(outlook).collect();
-        if stack.plan.is_some() || round == MOST_ROUNDS || !world.fire_triggers(&outlooks) {
-            return (outlooks, problems);
+        let predictions: Vec<_> = declared.into_iter().enumerate().map(prediction).collect();
+        if root_module.plan.is_some() || round == MOST_ROUNDS || !world.fire_triggers(&predictions)
+        {
+            return (predictions, problems);
         }
     }
     unreachable!("the last round returns")
 }
 
-struct Forecast<'s, 'a> {
+struct PredictedValues<'s, 'a> {
     stored: Stored<'s>,
-    subjects: &'s [Subject<'a>],
+    instances: &'s [Instance<'a>],
     positions: HashMap<&'a Address, usize>,
-    outlooks: Vec<OnceCell<Outlook<'a>>>,
-    /// The subjects that `replace_triggered_by` replaces.
+    predictions: Vec<OnceCell<Prediction<'a>>>,
+    /// The instances that `replace_triggered_by` replaces.
     triggered: HashSet<usize>,
 }
 
-impl<'a> Forecast<'_, 'a> {
-    fn outlook(&self, position: usize, configured: &Configured) -> Outlook<'a> {
-        let outlook = Outlook::of(&self.subjects[position], Some(configured));
+impl<'a> PredictedValues<'_, 'a> {
+    fn prediction(&self, position: usize, configured: &Configured) -> Prediction<'a> {
+        let prediction = Prediction::of(&self.instances[position], Some(configured));
         match self.triggered.contains(&position) {
-            true => Outlook {
+            true => Prediction {
                 action: Action::Replace,
                 reason: Reason::Triggered,
-                ..outlook
+                ..prediction
             },
-            false => outlook,
+            false => prediction,
         }
     }
 
     /// Whether any trigger fires that had not before.
-    fn fire_triggers(&mut self, outlooks: &[Outlook<'_>]) -> bool {
+    fn fire_triggers(&mut self, predictions: &[Prediction<'_>]) -> bool {
         let mut watchers: HashMap<&Address, Vec<(usize, &Reference)>> = HashMap::new();
-        for (position, outlook) in outlooks
+        for (position, prediction) in predictions
             .iter()
             .enumerate()
             .filter(|(_, it)| it.action != Action::Create)
         {
-            for trigger in outlook.triggers() {
+            for trigger in prediction.triggers() {
                 watchers
                     .entry(&trigger.address)
                     .or_default()
@@ -106,26 +111,26 @@ impl<'a> Forecast<'_, 'a> {
             }
         }
         let before = self.triggered.len();
-        let mut changing: Vec<_> = (0..outlooks.len())
-            .filter(|at| outlooks[*at].action != Action::NoOp)
+        let mut changing: Vec<_> = (0..predictions.len())
+            .filter(|at| predictions[*at].action != Action::NoOp)
             .collect();
         while let Some(position) = changing.pop().filter(|_| !watchers.is_empty()) {
-            let (subject, outlook) = (&self.subjects[position], &outlooks[position]);
-            let is_new = self.triggered.contains(&position) || outlook.action != Action::Update;
+            let (instance, prediction) = (&self.instances[position], &predictions[position]);
+            let is_new = self.triggered.contains(&position) || prediction.action != Action::Update;
             let changes = |name: &str| {
-                let is_kept = outlook
+                let is_kept = prediction
                     .configured
                     .as_ref()
                     .is_some_and(|it| it.arguments.contains_key(name));
-                outlook.pending_in(name).next().is_some() || is_new && !is_kept
+                prediction.pending_in(name).next().is_some() || is_new && !is_kept
             };
             let whole = Address {
                 key: None,
-                ..subject.address().clone()
+                ..instance.address().clone()
             };
             let names = [
-                Some(subject.address().clone()),
-                subject.address().twin(),
+                Some(instance.address().clone()),
+                instance.address().twin(),
                 Some(whole),
             ];
             for (watcher, trigger) in names
@@ -134,7 +139,7 @@ impl<'a> Forecast<'_, 'a> {
                 .filter_map(|name| watchers.get(name))
                 .flatten()
             {
-                let fires = outlook.action != Action::Delete
+                let fires = prediction.action != Action::Delete
                     && trigger.attribute.as_deref().is_none_or(changes);
                 if fires && self.triggered.insert(*watcher) {
                     changing.push(*watcher);
@@ -145,9 +150,9 @@ impl<'a> Forecast<'_, 'a> {
     }
 }
 
-impl World for Forecast<'_, '_> {
+impl World for PredictedValues<'_, '_> {
     fn outcome(&self, address: &Address, configured: Option<&Configured>) -> Option<Outcome> {
-        if let Some(change) = self.stored.stack.change(address) {
+        if let Some(change) = self.stored.root_module.change(address) {
             let is_new = matches!(change.action, Action::Create | Action::Replace);
             return Some(Outcome {
                 value: change.planned.clone(),
@@ -156,12 +161,12 @@ impl World for Forecast<'_, '_> {
         }
         match (self.positions.get(address), configured) {
             (Some(&position), Some(configured)) => {
-                let outlook =
-                    self.outlooks[position].get_or_init(|| self.outlook(position, configured));
-                Some(outcome(&self.subjects[position], outlook, configured))
+                let prediction = self.predictions[position]
+                    .get_or_init(|| self.prediction(position, configured));
+                Some(outcome(&self.instances[position], prediction, configured))
             }
             (Some(&position), None) => Some(Outcome {
-                value: self.subjects[position].refreshed.clone(),
+                value: self.instances[position].refreshed.clone(),
                 is_new: false,
             }),
             (None, Some(configured))
@@ -179,15 +184,19 @@ impl World for Forecast<'_, '_> {
     }
 
     fn is_secret(&self, address: &Address, attribute: &str) -> bool {
-        let by_name = |&position: &usize| self.subjects[position].place(attribute).facts.secret;
+        let by_name = |&position: &usize| self.instances[position].place(attribute).facts.secret;
         self.positions.get(address).is_some_and(by_name)
             || self.stored.is_secret(address, attribute)
     }
 }
 
 /// The object after the apply.
-fn outcome(subject: &Subject<'_>, outlook: &Outlook<'_>, configured: &Configured) -> Outcome {
-    let refreshed = &subject.refreshed;
+fn outcome(
+    instance: &Instance<'_>,
+    prediction: &Prediction<'_>,
+    configured: &Configured,
+) -> Outcome {
+    let refreshed = &instance.refreshed;
     let written = |name: &str| {
         configured
             .arguments
@@ -195,27 +204,27 @@ fn outcome(subject: &Subject<'_>, outlook: &Outlook<'_>, configured: &Configured
             .map(|it| &it.value)
             .filter(|value| !value.is_null())
     };
-    let is_new = matches!(outlook.action, Action::Create | Action::Replace);
-    let value = if is_new || !subject.audited && subject.may_be_replaced(configured) {
+    let is_new = matches!(prediction.action, Action::Create | Action::Replace);
+    let value = if is_new || !instance.audited && instance.may_be_replaced(configured) {
         let afresh = |(name, stored): (&str, &Value)| match (
             written(name),
-            subject.place(name).facts.default,
+            instance.place(name).facts.default,
         ) {
             (Some(value), _) | (None, Some(value)) => value.clone(),
             (None, None) if stored.is_empty() => stored.clone(),
             (None, None) => Value::Unknown,
         };
-        outlook
+        prediction
             .desired
             .with(refreshed.entries().map(|entry| (entry.0, afresh(entry))))
-    } else if outlook.pending.is_empty() {
+    } else if prediction.pending.is_empty() {
         refreshed.clone()
     } else {
         refreshed.with(
-            outlook
+            prediction
                 .attributes()
-                .map(|name| (name, outlook.desired[name].clone())),
+                .map(|name| (name, prediction.desired[name].clone())),
         )
     };
-    upload::after_apply(subject, outlook.upload, Outcome { value, is_new })
+    upload::after_apply(instance, prediction.upload, Outcome { value, is_new })
 }

@@ -5,12 +5,12 @@ mod digitalocean;
 mod lookup;
 mod oneandone;
 mod opc;
+mod run;
 mod settings;
 #[cfg(test)]
 mod testing;
 mod vcd;
 mod view;
-mod visit;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,8 +18,8 @@ use std::time::Duration;
 
 use futures::future::{LocalBoxFuture, join_all};
 
+use self::run::ProviderRun;
 use self::settings::{Setting, Settings};
-use self::visit::Visit;
 use crate::error::{Error, Result};
 use crate::http::{Failure, Limits, Network};
 use crate::model::{Account, Context, Live, Observation, ProviderBlock, Remark, Resource};
@@ -40,10 +40,10 @@ struct Provider {
     /// The settings that hold secrets.
     credentials: &'static [Setting],
     context: fn(&Settings) -> Context,
-    observe: for<'a> fn(&'a Visit<'a>) -> LocalBoxFuture<'a, Observations>,
+    observe: for<'a> fn(&'a ProviderRun<'a>) -> LocalBoxFuture<'a, Observations>,
 }
 
-/// One for each resource of a visit, in order; or why all of them are unreadable.
+/// One for each resource of a run, in order; or why all of them are unreadable.
 type Observations = Result<Vec<Observation>, Failure>;
 
 pub type Environment = BTreeMap<String, String>;
@@ -163,15 +163,15 @@ async fn observe_group(
     environment: &Environment,
     network: &Network,
 ) -> Observed {
-    let visit = Visit::new(group, environment, network);
+    let run = ProviderRun::new(group, environment, network);
     let all = |live: Live| vec![live.into(); group.resources.len()];
     let observations = match find(group.provider) {
-        Some(provider) => (provider.observe)(&visit)
+        Some(provider) => (provider.observe)(&run)
             .await
             .unwrap_or_else(|failure| all(failure.into())),
         None => all(Live::Unsupported),
     };
-    visit.conclude(observations)
+    run.conclude(observations)
 }
 
 impl From<Failure> for Live {

@@ -1,5 +1,6 @@
 //! One file per output format. Every string in a report may come from a state or an API, and each format keeps it text.
 
+mod detail;
 mod diff;
 mod excerpt;
 mod github;
@@ -10,7 +11,6 @@ pub mod manual;
 mod markdown;
 mod page;
 mod sarif;
-mod sheet;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -18,8 +18,8 @@ pub mod text;
 
 use clap::ValueEnum;
 
+pub use detail::render as render_detail;
 pub use human::render_error;
-pub use sheet::render as render_sheet;
 pub use summary::label as severity_label;
 
 use crate::model::Report;

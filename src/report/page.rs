@@ -68,10 +68,10 @@ impl Page {
         );
     }
 
-    fn hanging(&mut self, mut lead: String, indent: usize, text: &str) {
+    fn hanging(&mut self, mut lookup: String, indent: usize, text: &str) {
         for line in text::wrap(text, self.room(indent)) {
-            self.line(format!("{lead}{line}").trim_end());
-            lead = " ".repeat(indent);
+            self.line(format!("{lookup}{line}").trim_end());
+            lookup = " ".repeat(indent);
         }
     }
 

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use super::context::{RuleContext, View, sentences};
 use super::false_diff::contrast;
-use super::scene::{Scene, View, sentences};
 use super::undone::{is_touched, share_a_field, undone_by_plan};
 use crate::catalog::{Drift, Read, Update, values_at};
-use crate::compare::{Difference, Nature, Pair};
+use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::{Action, AttributePath, Effect, Finding, Rule, Severity, Value};
-use crate::predict::{Basis, Subject};
+use crate::predict::{Basis, Instance};
 
 /// What the next apply does about it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum DriftOutcome {
     Reverted,
     Rebuilt,
     /// The provider never reads the attribute, or the configuration leaves it to the API.
@@ -37,30 +37,30 @@ enum Fate {
     Deleted,
 }
 
-pub fn check(scene: &Scene<'_, '_>) -> Vec<Finding> {
-    let subject = scene.subject;
-    let live = by_attribute(subject.drift.iter().cloned());
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<Finding> {
+    let instance = context.instance;
+    let live = by_attribute(instance.drift.iter().cloned());
     let live = live.iter().filter_map(|(name, drift)| {
         let is_misplaced = drift
             .iter()
-            .all(|difference| subject.is_copied_by_position(difference));
-        let fate = match fate(subject, name, drift) {
+            .all(|difference| instance.is_copied_by_position(difference));
+        let outcome = match outcome(instance, name, drift) {
             // `lost-computed-value` tells what happened.
-            Fate::Agreed if is_misplaced => return None,
-            _ if is_misplaced && !subject.knows_intent() => Fate::Misplaced,
-            fate => fate,
+            DriftOutcome::Agreed if is_misplaced => return None,
+            _ if is_misplaced && !instance.knows_intent() => DriftOutcome::Misplaced,
+            outcome => outcome,
         };
-        Some(explain(scene, drift, View::Live, fate))
+        Some(explain(context, drift, View::Live, outcome))
     });
-    let undone = by_attribute(undone_by_plan(subject).into_iter());
+    let undone = by_attribute(undone_by_plan(instance).into_iter());
     let undone = undone.values().map(|drift| {
-        let fate = if drift.iter().any(|it| subject.next.forces(it)) {
-            Fate::Rebuilt
+        let outcome = if drift.iter().any(|it| instance.prediction.forces(it)) {
+            DriftOutcome::Rebuilt
         } else {
-            Fate::Reverted
+            DriftOutcome::Reverted
         };
-        let finding = explain(scene, drift, View::Refreshed, fate);
-        if !subject.audited && drift.iter().all(may_be_respelt) {
+        let finding = explain(context, drift, View::Refreshed, outcome);
+        if !instance.audited && drift.iter().all(may_be_respelt) {
             in_doubt(finding)
         } else {
             finding
@@ -122,93 +122,107 @@ fn in_doubt(finding: Finding) -> Finding {
     }
 }
 
-fn fate(subject: &Subject<'_>, name: &str, drift: &[Difference<'_>]) -> Fate {
-    let next = &subject.next;
+fn outcome(instance: &Instance<'_>, name: &str, drift: &[Difference<'_>]) -> DriftOutcome {
+    let prediction = &instance.prediction;
     let concerns = |others: &[Difference<'_>]| {
         drift
             .iter()
             .any(|difference| is_touched(difference, others))
     };
-    let facts = subject.place(name).facts;
-    let is_left_to_api = subject.writes(name) == Some(false) && facts.computed;
+    let facts = instance.place(name).facts;
+    let is_left_to_api = instance.writes(name) == Some(false) && facts.computed;
     let is_unsent = match facts.update {
         Update::AddsAndRemoves => {
-            subject.refreshed[name].items().len() == next.desired[name].items().len()
+            instance.refreshed[name].items().len() == prediction.desired[name].items().len()
         }
         update => update == Update::NeverSent,
     };
     let is_agreed = || {
-        !concerns(&subject.compare(
+        !concerns(&instance.compare(
             Pair::Configured,
-            [&subject.faithful_refresh(), &next.desired],
+            [&instance.faithful_refresh(), &prediction.desired],
             name,
         ))
     };
     let is_stale = || {
-        concerns(&subject.compare(
+        concerns(&instance.compare(
             Pair::Refresh,
-            [&subject.refreshed, &subject.predicted_refresh()],
+            [&instance.refreshed, &instance.predicted_refresh()],
             name,
         ))
     };
-    let pending: Vec<_> = next.pending_in(name).cloned().collect();
+    let pending: Vec<_> = prediction.pending_in(name).cloned().collect();
     let is_unknown = |it: &Difference<'_>| {
-        it.nature == Nature::Unknown
-            && !next.forces(it)
+        it.kind == DifferenceKind::Unknown
+            && !prediction.forces(it)
             && drift.iter().any(|own| share_a_field(own, it))
     };
     match () {
-        () if next.action.leaves_state() => Fate::Deleted,
-        () if drift.iter().all(|it| next.ignores(&it.left_path)) => Fate::Ignored,
-        () if next.basis == Basis::Plan && subject.change.is_none() => Fate::Untargeted,
-        () if is_left_to_api => Fate::Left,
-        () if next.basis == Basis::Configuration && pending.iter().any(is_unknown) => Fate::Unknown,
-        () if subject.knows_intent()
-            && !drift.iter().any(|it| is_filled_in(subject, it))
+        () if prediction.action.leaves_state() => DriftOutcome::Deleted,
+        () if drift.iter().all(|it| prediction.ignores(&it.left_path)) => DriftOutcome::Ignored,
+        () if prediction.basis == Basis::Plan && instance.change.is_none() => {
+            DriftOutcome::Untargeted
+        }
+        () if is_left_to_api => DriftOutcome::Left,
+        () if prediction.basis == Basis::Configuration && pending.iter().any(is_unknown) => {
+            DriftOutcome::Unknown
+        }
+        () if instance.knows_intent()
+            && !drift.iter().any(|it| is_filled_in(instance, it))
             && is_agreed() =>
         {
             let is_unseen = |it: &Difference<'_>| {
-                it.facts.read == Read::Never && it.is_real() && next.forces(it)
+                it.facts.read == Read::Never && it.is_real() && prediction.forces(it)
             };
             if pending.iter().any(is_unseen) {
-                Fate::Unseen
+                DriftOutcome::Unseen
             } else {
-                Fate::Agreed
+                DriftOutcome::Agreed
             }
         }
-        () if next.basis == Basis::Plan && is_stale() => Fate::Stale,
-        () if !subject.knows_intent() && facts.computed && facts.read != Read::Never => {
-            Fate::Undecided
+        () if prediction.basis == Basis::Plan && is_stale() => DriftOutcome::Stale,
+        () if !instance.knows_intent() && facts.computed && facts.read != Read::Never => {
+            DriftOutcome::Undecided
         }
-        () if !concerns(&pending) => Fate::Left,
+        () if !concerns(&pending) => DriftOutcome::Left,
         () if facts.update == Update::RefusesToLower && pending.iter().any(Difference::lowers) => {
-            Fate::Refused
+            DriftOutcome::Refused
         }
-        () if pending.iter().any(|it| it.is_real() && next.forces(it)) => Fate::Rebuilt,
-        () if is_unsent && next.action != Action::Replace => Fate::Unsent,
-        () => Fate::Reverted,
+        () if pending
+            .iter()
+            .any(|it| it.is_real() && prediction.forces(it)) =>
+        {
+            DriftOutcome::Rebuilt
+        }
+        () if is_unsent && prediction.action != Action::Replace => DriftOutcome::Unsent,
+        () => DriftOutcome::Reverted,
     }
 }
 
 /// A computed field that the block leaves out agrees with anything.
-fn is_filled_in(subject: &Subject<'_>, difference: &Difference<'_>) -> bool {
-    let Some(argument) = subject.argument(difference.attribute()) else {
+fn is_filled_in(instance: &Instance<'_>, difference: &Difference<'_>) -> bool {
+    let Some(argument) = instance.argument(difference.attribute()) else {
         return false;
     };
     let written = Value::object([(difference.attribute(), argument.value.clone())]);
     difference.facts.computed && values_at(&written, &difference.left_path.dotted()).is_empty()
 }
 
-fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fate) -> Finding {
+fn explain(
+    context: &RuleContext<'_, '_>,
+    drift: &[Difference<'_>],
+    view: View,
+    outcome: DriftOutcome,
+) -> Finding {
     const KEEP: &str = "To keep the change, put it in the configuration.";
     const IMPORT: &str = "remove the resource from the state and import it again.";
-    let will = if scene.subject.knows_intent() {
+    let will = if context.instance.knows_intent() {
         "will"
     } else {
         "will probably"
     };
-    let (severity, effect, sequel, help) = match fate {
-        Fate::Reverted => {
+    let (severity, effect, sequel, help) = match outcome {
+        DriftOutcome::Reverted => {
             let help = format!("{KEEP} To undo it, apply; --allow-revert lets that apply through.");
             (
                 Severity::Error,
@@ -217,7 +231,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help,
             )
         }
-        Fate::Rebuilt if drift.iter().any(|it| it.facts.drift == Drift::IfUndone) => {
+        DriftOutcome::Rebuilt if drift.iter().any(|it| it.facts.drift == Drift::IfUndone) => {
             let help = "The API raises this value by itself. Write the new one in the configuration, or add the \
                         attribute to `ignore_changes`.";
             (
@@ -227,7 +241,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help.into(),
             )
         }
-        Fate::Rebuilt
+        DriftOutcome::Rebuilt
             if drift
                 .iter()
                 .all(|it| !it.facts.replaces && it.facts.update == Update::ReplacesToLower) =>
@@ -240,7 +254,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help,
             )
         }
-        Fate::Rebuilt => {
+        DriftOutcome::Rebuilt => {
             let help = format!("{KEEP} To undo it and keep the object, change it back by hand.");
             (
                 Severity::Error,
@@ -249,7 +263,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help,
             )
         }
-        Fate::Unseen => {
+        DriftOutcome::Unseen => {
             let help =
                 format!("The provider never reads this attribute. To keep the object, {IMPORT}");
             (
@@ -259,7 +273,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help,
             )
         }
-        Fate::Left
+        DriftOutcome::Left
             if drift
                 .iter()
                 .any(|it| it.facts.replaces && it.facts.read == Read::Never) =>
@@ -275,7 +289,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help,
             )
         }
-        Fate::Left => {
+        DriftOutcome::Left => {
             let help = "Terraform plans nothing for this attribute. Change it back by hand, or write the new value in \
                         the configuration and apply.";
             (
@@ -285,7 +299,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help.into(),
             )
         }
-        Fate::Undecided => {
+        DriftOutcome::Undecided => {
             let help = format!(
                 "{KEEP} The configuration (--config-dir) or a plan (--plan) tells what apply does."
             );
@@ -296,7 +310,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help,
             )
         }
-        Fate::Unknown => {
+        DriftOutcome::Unknown => {
             let help = format!(
                 "{KEEP} Its value there is not known; a plan (--plan) tells what apply does."
             );
@@ -307,12 +321,12 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help,
             )
         }
-        Fate::Misplaced => {
+        DriftOutcome::Misplaced => {
             let help = "Either a refresh copied the state's value from another element, or someone changed this one. \
                         The configuration (--config-dir) settles it.";
             (Severity::Warning, Effect::None, String::new(), help.into())
         }
-        Fate::Unsent => {
+        DriftOutcome::Unsent => {
             let help = format!(
                 "{KEEP} To undo it, change it back by hand: the provider does not send this change."
             );
@@ -323,7 +337,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help,
             )
         }
-        Fate::Refused => {
+        DriftOutcome::Refused => {
             let help =
                 "The provider refuses to lower this value. Write the new one in the configuration.";
             (
@@ -333,7 +347,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help.into(),
             )
         }
-        Fate::Stale => {
+        DriftOutcome::Stale => {
             let help = "It changed after the plan was made. Plan again.";
             (
                 Severity::Error,
@@ -342,7 +356,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help.into(),
             )
         }
-        Fate::Untargeted => {
+        DriftOutcome::Untargeted => {
             let help = "Make a whole plan, without -target, to see what apply does with it.";
             (
                 Severity::Error,
@@ -351,7 +365,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help.into(),
             )
         }
-        Fate::Agreed => {
+        DriftOutcome::Agreed => {
             let help = "Run `terraform apply -refresh-only` to bring the state up to date.";
             (
                 Severity::Note,
@@ -360,7 +374,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help.into(),
             )
         }
-        Fate::Ignored => {
+        DriftOutcome::Ignored => {
             let help = "Nothing to do, if `ignore_changes` is meant to allow this.";
             (
                 Severity::Note,
@@ -369,7 +383,7 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
                 help.into(),
             )
         }
-        Fate::Deleted => {
+        DriftOutcome::Deleted => {
             let help = "Check that nobody relies on the change.";
             (
                 Severity::Note,
@@ -380,32 +394,34 @@ fn explain(scene: &Scene<'_, '_>, drift: &[Difference<'_>], view: View, fate: Fa
         }
     };
     let sides = [View::State, view];
-    let (attribute, values) = scene.pinpoint(drift, sides);
-    let headline = match fate {
-        Fate::Misplaced => "may have been changed outside Terraform".into(),
+    let (attribute, values) = context.pinpoint(drift, sides);
+    let headline = match outcome {
+        DriftOutcome::Misplaced => "may have been changed outside Terraform".into(),
         _ => format!("was changed outside Terraform, and {sequel}"),
     };
     Finding {
-        confirmed: fate != Fate::Misplaced,
-        written_at: attribute.has_index().then(|| written_at(scene, &drift[0])),
+        confirmed: outcome != DriftOutcome::Misplaced,
+        written_at: attribute
+            .has_index()
+            .then(|| written_at(context, &drift[0])),
         attribute: Some(attribute),
         values,
         detail: sentences(
             drift
                 .iter()
-                .map(|difference| contrast(scene, difference, sides)),
+                .map(|difference| contrast(context, difference, sides)),
         ),
         help,
-        ..scene.finding(Rule::Changed, severity, effect, headline)
+        ..context.finding(Rule::Changed, severity, effect, headline)
     }
 }
 
 /// The configuration may number the elements in another way than the state.
-fn written_at(scene: &Scene<'_, '_>, drift: &Difference<'_>) -> AttributePath {
-    let (subject, name) = (scene.subject, drift.attribute());
-    let exact = subject.argument(name).and_then(|argument| {
-        let live = subject.faithful_refresh();
-        let differences = subject.compare(
+fn written_at(context: &RuleContext<'_, '_>, drift: &Difference<'_>) -> AttributePath {
+    let (instance, name) = (context.instance, drift.attribute());
+    let exact = instance.argument(name).and_then(|argument| {
+        let live = instance.faithful_refresh();
+        let differences = instance.compare(
             Pair::Configured,
             [&live, &live.with([(name, argument.value.clone())])],
             name,
@@ -416,6 +432,6 @@ fn written_at(scene: &Scene<'_, '_>, drift: &Difference<'_>) -> AttributePath {
     });
     exact.map_or_else(
         || name.into(),
-        |it| scene.secrets.visible_path(subject, &it.right_path),
+        |it| context.secrets.visible_path(instance, &it.right_path),
     )
 }

@@ -2,22 +2,22 @@
 
 use indexmap::IndexSet;
 
+use super::context::RuleContext;
 use super::false_diff::{Cost, FalseDiff};
-use super::scene::Scene;
-use crate::compare::{Difference, Nature};
+use crate::compare::{Difference, DifferenceKind};
 use crate::model::{Effect, Finding, Rule, Severity};
 
-pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
-    let finding = diff.finding(scene, Rule::EquivalentValue);
+pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
+    let finding = diff.finding(context, Rule::EquivalentValue);
     if let Some(masked) = diff
         .differences
         .iter()
-        .find(|difference| difference.nature == Nature::Masked)
+        .find(|difference| difference.kind == DifferenceKind::Masked)
     {
-        return of_masked(scene, diff, masked, finding);
+        return of_masked(context, diff, masked, finding);
     }
     let ways = diff.differences.iter().flat_map(|it| {
-        if let Nature::Respelt(ways) = &it.nature {
+        if let DifferenceKind::Respelt(ways) = &it.kind {
             &ways[..]
         } else {
             &[]
@@ -36,21 +36,21 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
         .join(" and ");
     let detail = format!(
         "{}; they differ only in {ways}",
-        diff.contrasts(scene, |it| !it.is_reordering())
+        diff.contrasts(context, |it| !it.is_reordering())
     );
     let help = match (finding.confirmed, diff.remedy()) {
         (false, _) => "Give the configuration (--config-dir) or a plan (--plan), to see which spelling it uses.".into(),
         (true, Some(remedy)) => remedy.to_owned(),
         (true, None) => match diff.differences.as_slice() {
             [only] if only.left.is_empty() && only.facts.irrelevant => {
-                format!("Remove {}.", scene.name(&only.right_path))
+                format!("Remove {}.", context.name(&only.right_path))
             }
-            [only] if !only.left.is_null() && only.left.to_string() == scene.quote(&only.left_path, &only.left) => {
-                format!("Write {} as the provider stores it: {}.", scene.name(&only.right_path), only.left)
+            [only] if !only.left.is_null() && only.left.to_string() == context.quote(&only.left_path, &only.left) => {
+                format!("Write {} as the provider stores it: {}.", context.name(&only.right_path), only.left)
             }
             _ => format!(
                 "Write {} as it is {}. `ignore_changes` is the last resort: it would hide real edits too.",
-                scene.name(&diff.differences[0].attribute().into()),
+                context.name(&diff.differences[0].attribute().into()),
                 diff.sides[0].whereabouts()
             ),
         },
@@ -65,13 +65,13 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
 
 /// A mask says nothing of the value behind it. The diff is a warning only where the API shows that it masks.
 fn of_masked(
-    scene: &Scene<'_, '_>,
+    context: &RuleContext<'_, '_>,
     diff: &FalseDiff<'_>,
     masked: &Difference<'_>,
     finding: Finding,
 ) -> Finding {
-    let is_under_way = scene.subject.found().is_some() && !matches!(diff.cost, Cost::Buries(_));
-    let name = scene.name(&masked.attribute().into());
+    let is_under_way = context.instance.found().is_some() && !matches!(diff.cost, Cost::Buries(_));
+    let name = context.name(&masked.attribute().into());
     Finding {
         severity: if is_under_way { Severity::Warning } else { Severity::Note },
         effect: if is_under_way { Effect::Update } else { Effect::None },

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::scene::{Scene, View, sentences};
+use super::context::{RuleContext, View, sentences};
 use crate::catalog::{Grammar, Stores};
 use crate::compare::grammar::opc;
-use crate::compare::{Difference, Nature, Pair};
+use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::{Action, AttributePath, Effect, Finding, Reason, Repair, Rule, Severity, Value};
-use crate::predict::{Basis, Subject};
+use crate::predict::{Basis, Instance};
 
 /// Differences in one top-level attribute, none of which is real.
 pub struct FalseDiff<'a> {
@@ -30,35 +30,38 @@ pub enum Cost<'a> {
     Buries(Vec<Difference<'a>>),
 }
 
-pub fn find<'a>(scene: &Scene<'_, 'a>) -> Vec<FalseDiff<'a>> {
-    let subject = scene.subject;
-    let drifted = subject
+pub fn find<'a>(context: &RuleContext<'_, 'a>) -> Vec<FalseDiff<'a>> {
+    let instance = context.instance;
+    let drifted = instance
         .drift
         .iter()
-        .filter(|it| it.is_real() && subject.knows_intent())
+        .filter(|it| it.is_real() && instance.knows_intent())
         .map(Difference::attribute);
-    let names: BTreeSet<_> = subject.next.attributes().chain(drifted).collect();
+    let names: BTreeSet<_> = instance.prediction.attributes().chain(drifted).collect();
     if names.is_empty()
         || !matches!(
-            subject.next.action,
+            instance.prediction.action,
             Action::NoOp | Action::Update | Action::Replace
         )
     {
         return Vec::new();
     }
-    let is_needless = is_needless_replacement(subject);
+    let is_needless = is_needless_replacement(instance);
     let judge = |name| {
-        pending(scene, name, is_needless)
-            .or_else(|| made_by_the_refresh(scene, name))
-            .or_else(|| beside_drift(scene, name))
-            .or_else(|| burying_edits(scene, name))
+        pending(context, name, is_needless)
+            .or_else(|| made_by_the_refresh(context, name))
+            .or_else(|| beside_drift(context, name))
+            .or_else(|| burying_edits(context, name))
     };
     names.into_iter().filter_map(judge).collect()
 }
 
 /// Real neither for certain, nor for want of a value.
 fn may_be_false(difference: &Difference<'_>) -> bool {
-    !matches!(difference.nature, Nature::Real | Nature::Unknown)
+    !matches!(
+        difference.kind,
+        DifferenceKind::Real | DifferenceKind::Unknown
+    )
 }
 
 fn all_false(differences: &[Difference<'_>]) -> bool {
@@ -67,10 +70,10 @@ fn all_false(differences: &[Difference<'_>]) -> bool {
 
 /// The differences behind one path that forces a replacement. Where elements moved, any in the list may be.
 fn behind<'s, 'a>(
-    subject: &'s Subject<'a>,
+    instance: &'s Instance<'a>,
     path: &'s AttributePath,
 ) -> impl Iterator<Item = &'s Difference<'a>> {
-    let pending = subject.next.pending_in(path.root());
+    let pending = instance.prediction.pending_in(path.root());
     let moved = pending
         .clone()
         .filter(|it| it.is_reordering() && it.touches(path))
@@ -84,52 +87,57 @@ fn behind<'s, 'a>(
 
 /// Whether a path that forces the replacement does so for differences that all pass `test`.
 fn is_explained(
-    subject: &Subject<'_>,
+    instance: &Instance<'_>,
     path: &AttributePath,
     test: fn(&Difference<'_>) -> bool,
 ) -> bool {
-    let mut differences = behind(subject, path).peekable();
+    let mut differences = behind(instance, path).peekable();
     match differences.peek() {
         Some(_) => differences.all(test),
-        None => subject.refreshed.at(path) == subject.next.desired.at(path),
+        None => instance.refreshed.at(path) == instance.prediction.desired.at(path),
     }
 }
 
-fn is_needless_replacement(subject: &Subject<'_>) -> bool {
-    let next = &subject.next;
-    next.action == Action::Replace
-        && next.reason == Reason::Attributes
-        && next
+fn is_needless_replacement(instance: &Instance<'_>) -> bool {
+    let prediction = &instance.prediction;
+    prediction.action == Action::Replace
+        && prediction.reason == Reason::Attributes
+        && prediction
             .forcing
             .iter()
-            .all(|path| is_explained(subject, path, |difference| difference.is_false()))
+            .all(|path| is_explained(instance, path, |difference| difference.is_false()))
 }
 
 /// Where the API was asked, a difference that looks real may yet be made by the refresh.
-fn has_real_change(subject: &Subject<'_>) -> bool {
-    subject.found().is_none() && subject.next.pending.iter().any(Difference::is_real)
+fn has_real_change(instance: &Instance<'_>) -> bool {
+    instance.found().is_none() && instance.prediction.pending.iter().any(Difference::is_real)
 }
 
 /// The plan, real or predicted, shows a diff, and nothing in it is real.
-fn pending<'a>(scene: &Scene<'_, 'a>, name: &str, is_needless: bool) -> Option<FalseDiff<'a>> {
-    let Subject {
-        next,
+fn pending<'a>(
+    context: &RuleContext<'_, 'a>,
+    name: &str,
+    is_needless: bool,
+) -> Option<FalseDiff<'a>> {
+    let Instance {
+        prediction,
         refreshed,
         audited,
         ..
-    } = scene.subject;
-    let mut forcing = next
+    } = context.instance;
+    let mut forcing = prediction
         .forcing
         .iter()
         .filter(|path| path.root() == name)
         .peekable();
-    let mut differences: Vec<_> = next.pending_in(name).cloned().collect();
-    let cost = match next.action {
+    let mut differences: Vec<_> = prediction.pending_in(name).cloned().collect();
+    let cost = match prediction.action {
         Action::Replace if forcing.peek().is_some() => {
             forcing
-                .all(|path| is_explained(scene.subject, path, may_be_false))
+                .all(|path| is_explained(context.instance, path, may_be_false))
                 .then_some(())?;
-            differences.retain(|difference| may_be_false(difference) && next.forces(difference));
+            differences
+                .retain(|difference| may_be_false(difference) && prediction.forces(difference));
             if is_needless {
                 Cost::Rebuild
             } else {
@@ -141,14 +149,14 @@ fn pending<'a>(scene: &Scene<'_, 'a>, name: &str, is_needless: bool) -> Option<F
         Action::Replace if !is_needless => Cost::RebuildAnyway,
         _ => Cost::Update,
     };
-    let is_stored = refreshed[name] == scene.subject.stored()[name];
+    let is_stored = refreshed[name] == context.instance.stored()[name];
     let sides = [
         if is_stored {
             View::State
         } else {
             View::Refreshed
         },
-        scene.desired_view(),
+        context.desired_view(),
     ];
     let is_false = !differences.is_empty() && differences.iter().all(may_be_false);
     is_false.then(|| FalseDiff {
@@ -160,59 +168,63 @@ fn pending<'a>(scene: &Scene<'_, 'a>, name: &str, is_needless: bool) -> Option<F
 }
 
 /// The API holds what the user wants, yet the provider's way of reading it leaves a diff that looks real.
-fn made_by_the_refresh<'a>(scene: &Scene<'_, 'a>, name: &str) -> Option<FalseDiff<'a>> {
-    let subject = scene.subject;
-    let looks_real = subject.next.pending_in(name).any(Difference::is_real);
-    subject
+fn made_by_the_refresh<'a>(context: &RuleContext<'_, 'a>, name: &str) -> Option<FalseDiff<'a>> {
+    let instance = context.instance;
+    let looks_real = instance
+        .prediction
+        .pending_in(name)
+        .any(Difference::is_real);
+    instance
         .found()?
         .get(name)
-        .filter(|_| looks_real && subject.next.action == Action::Update)?;
+        .filter(|_| looks_real && instance.prediction.action == Action::Update)?;
     against_desired(
-        scene,
+        context,
         name,
-        (View::Live, subject.faithful_refresh()),
+        (View::Live, instance.faithful_refresh()),
         Cost::Update,
     )
 }
 
-fn beside_drift<'a>(scene: &Scene<'_, 'a>, name: &str) -> Option<FalseDiff<'a>> {
-    let subject = scene.subject;
-    (subject.has_drifted(name)
-        && subject.knows_intent()
-        && subject.next.pending_in(name).next().is_some())
+fn beside_drift<'a>(context: &RuleContext<'_, 'a>, name: &str) -> Option<FalseDiff<'a>> {
+    let instance = context.instance;
+    (instance.has_drifted(name)
+        && instance.knows_intent()
+        && instance.prediction.pending_in(name).next().is_some())
     .then_some(())?;
     against_desired(
-        scene,
+        context,
         name,
-        (View::State, subject.stored().clone()),
+        (View::State, instance.stored().clone()),
         Cost::BesideDrift,
     )
 }
 
 fn against_desired<'a>(
-    scene: &Scene<'_, 'a>,
+    context: &RuleContext<'_, 'a>,
     name: &str,
     (view, stored): (View, Value),
     cost: Cost<'a>,
 ) -> Option<FalseDiff<'a>> {
-    let mut differences = scene.subject.compare(
+    let mut differences = context.instance.compare(
         Pair::Configured,
-        [&stored, &scene.subject.next.desired],
+        [&stored, &context.instance.prediction.desired],
         name,
     );
-    differences.retain(|it| !(it.hidden || it.nature == Nature::Unknown && it.facts.computed));
+    differences
+        .retain(|it| !(it.hidden || it.kind == DifferenceKind::Unknown && it.facts.computed));
     all_false(&differences).then(|| FalseDiff {
         differences,
-        sides: [view, scene.desired_view()],
+        sides: [view, context.desired_view()],
         stored,
         cost,
     })
 }
 
 /// The plan shows every shuffled element as changed, and only some are.
-fn burying_edits<'a>(scene: &Scene<'_, 'a>, name: &str) -> Option<FalseDiff<'a>> {
-    let subject = scene.subject;
-    let pending = subject.next.pending_in(name);
+fn burying_edits<'a>(context: &RuleContext<'_, 'a>, name: &str) -> Option<FalseDiff<'a>> {
+    let instance = context.instance;
+    let pending = instance.prediction.pending_in(name);
     let differences: Vec<_> = pending
         .clone()
         .filter(|it| it.is_reordering() && it.is_false())
@@ -221,14 +233,14 @@ fn burying_edits<'a>(scene: &Scene<'_, 'a>, name: &str) -> Option<FalseDiff<'a>>
     let edits: Vec<_> = pending.filter(|it| it.is_real()).cloned().collect();
     (!differences.is_empty()
         && !edits.is_empty()
-        && !subject.has_drifted(name)
-        && subject.knows_intent())
+        && !instance.has_drifted(name)
+        && instance.knows_intent())
     .then(|| {
-        let sides = [View::State, scene.desired_view()];
+        let sides = [View::State, context.desired_view()];
         FalseDiff {
             differences,
             sides,
-            stored: subject.refreshed.clone(),
+            stored: instance.refreshed.clone(),
             cost: Cost::Buries(edits),
         }
     })
@@ -236,7 +248,7 @@ fn burying_edits<'a>(scene: &Scene<'_, 'a>, name: &str) -> Option<FalseDiff<'a>>
 
 impl<'a> FalseDiff<'a> {
     /// The finding, but for its detail and help.
-    pub fn finding(&self, scene: &Scene<'_, 'a>, rule: Rule) -> Finding {
+    pub fn finding(&self, context: &RuleContext<'_, 'a>, rule: Rule) -> Finding {
         let (severity, effect, headline) = match self.cost {
             Cost::Rebuild => (
                 Severity::Error,
@@ -248,7 +260,7 @@ impl<'a> FalseDiff<'a> {
                 Effect::Update,
                 "has a false diff in a replacement that happens anyway",
             ),
-            Cost::Update if has_real_change(scene.subject) => (
+            Cost::Update if has_real_change(context.instance) => (
                 Severity::Warning,
                 Effect::Update,
                 "has a false diff beside a real change",
@@ -269,18 +281,20 @@ impl<'a> FalseDiff<'a> {
                 "has a real edit among elements that only moved",
             ),
         };
-        let (attribute, values) = scene.pinpoint(&self.differences, self.sides);
-        let written = self.against_configuration(scene.subject);
+        let (attribute, values) = context.pinpoint(&self.differences, self.sides);
+        let written = self.against_configuration(context.instance);
         let finding = Finding {
-            written_at: written
-                .first()
-                .map(|it| scene.secrets.visible_path(scene.subject, &it.right_path)),
-            repair: self.repair(scene, &written),
+            written_at: written.first().map(|it| {
+                context
+                    .secrets
+                    .visible_path(context.instance, &it.right_path)
+            }),
+            repair: self.repair(context, &written),
             attribute: Some(attribute),
             values,
-            ..scene.finding(rule, severity, effect, headline)
+            ..context.finding(rule, severity, effect, headline)
         };
-        match self.is_confirmed(scene.subject) {
+        match self.is_confirmed(context.instance) {
             true => finding,
             false => Finding {
                 severity: Severity::Note,
@@ -293,12 +307,12 @@ impl<'a> FalseDiff<'a> {
         }
     }
 
-    fn is_confirmed(&self, subject: &Subject<'_>) -> bool {
-        let basis = subject.next.basis;
+    fn is_confirmed(&self, instance: &Instance<'_>) -> bool {
+        let basis = instance.prediction.basis;
         self.differences
             .iter()
-            .all(|difference| match difference.nature {
-                Nature::Reordered { proven, .. } => {
+            .all(|difference| match difference.kind {
+                DifferenceKind::Reordered { proven, .. } => {
                     proven && (basis == Basis::Plan || !difference.facts.uncertain)
                 }
                 // A configuration that nobody has seen may well use the other spelling.
@@ -309,7 +323,7 @@ impl<'a> FalseDiff<'a> {
     /// "`ttl` is "1h" in the state and "60m" in the plan", for each difference that passes `test`.
     pub fn contrasts(
         &self,
-        scene: &Scene<'_, 'a>,
+        context: &RuleContext<'_, 'a>,
         test: impl Fn(&Difference<'a>) -> bool,
     ) -> String {
         let chosen: Vec<_> = self
@@ -320,7 +334,7 @@ impl<'a> FalseDiff<'a> {
         sentences(
             chosen
                 .into_iter()
-                .map(|difference| contrast(scene, difference, self.sides)),
+                .map(|difference| contrast(context, difference, self.sides)),
         )
     }
 
@@ -332,19 +346,19 @@ impl<'a> FalseDiff<'a> {
     }
 
     /// A plan sorts sets and fills in defaults, so only the configuration itself says where to edit.
-    fn against_configuration(&self, subject: &Subject<'a>) -> Vec<Difference<'a>> {
+    fn against_configuration(&self, instance: &Instance<'a>) -> Vec<Difference<'a>> {
         let name = self.differences.first().map_or("", Difference::attribute);
-        let Some(argument) = subject.argument(name) else {
+        let Some(argument) = instance.argument(name) else {
             return Vec::new();
         };
         let configured = self.stored.with([(name, argument.value.clone())]);
-        let mut differences = subject.compare(Pair::Configured, [&self.stored, &configured], name);
+        let mut differences = instance.compare(Pair::Configured, [&self.stored, &configured], name);
         differences.retain(|difference| may_be_false(difference) && !difference.hidden);
         differences
     }
 
     /// Spellings come first, since their paths count elements in the present order.
-    fn repair(&self, scene: &Scene<'_, 'a>, written: &[Difference<'a>]) -> Option<Repair> {
+    fn repair(&self, context: &RuleContext<'_, 'a>, written: &[Difference<'a>]) -> Option<Repair> {
         let (moved, respelt): (Vec<_>, Vec<_>) = written
             .iter()
             .partition(|difference| difference.is_reordering());
@@ -356,11 +370,12 @@ impl<'a> FalseDiff<'a> {
             };
             let is_public = [&it.left, &it.right]
                 .into_iter()
-                .all(|side| scene.mask(&it.left_path, side) == *side);
-            (is_public && keeps_meaning(scene.subject, it)).then(|| (it.right_path.clone(), value))
+                .all(|side| context.mask(&it.left_path, side) == *side);
+            (is_public && keeps_meaning(context.instance, it))
+                .then(|| (it.right_path.clone(), value))
         };
-        let order = |it: &&Difference<'a>| match &it.nature {
-            Nature::Reordered {
+        let order = |it: &&Difference<'a>| match &it.kind {
+            DifferenceKind::Reordered {
                 positions,
                 proven: true,
             } if positions.len() == it.right.items().len() => {
@@ -386,14 +401,14 @@ impl<'a> FalseDiff<'a> {
 }
 
 /// Whether the stored spelling, sent to the API, would mean what the written one does.
-fn keeps_meaning(subject: &Subject<'_>, difference: &Difference<'_>) -> bool {
+fn keeps_meaning(instance: &Instance<'_>, difference: &Difference<'_>) -> bool {
     let means_the_same = |own: &str| {
         opc::qualified(difference.left.text(), own) == opc::qualified(difference.right.text(), own)
     };
     difference.is_false()
         && difference.facts.stores != Stores::FinalDot
         && (difference.facts.grammar != Some(Grammar::Opc)
-            || subject
+            || instance
                 .context
                 .own_prefix
                 .as_deref()
@@ -401,18 +416,22 @@ fn keeps_meaning(subject: &Subject<'_>, difference: &Difference<'_>) -> bool {
 }
 
 /// One difference, in a clause.
-pub fn contrast(scene: &Scene<'_, '_>, difference: &Difference<'_>, sides: [View; 2]) -> String {
+pub fn contrast(
+    context: &RuleContext<'_, '_>,
+    difference: &Difference<'_>,
+    sides: [View; 2],
+) -> String {
     let Difference {
         left_path: path,
         left,
         right,
         ..
     } = difference;
-    let (name, [here, there]) = (scene.name(path), sides.map(View::whereabouts));
+    let (name, [here, there]) = (context.name(path), sides.map(View::whereabouts));
     let is_list = |view: &Value| matches!(view.at(path), Value::List(_));
-    let in_list = is_list(scene.subject.stored()) || is_list(&scene.subject.refreshed);
-    let [old, new] = [left, right].map(|value| scene.quote(path, value));
-    let is_secret_entry = scene.secrets.visible_path(scene.subject, path) != *path;
+    let in_list = is_list(context.instance.stored()) || is_list(&context.instance.refreshed);
+    let [old, new] = [left, right].map(|value| context.quote(path, value));
+    let is_secret_entry = context.secrets.visible_path(context.instance, path) != *path;
     match (left, right) {
         (Value::Null, _) if is_secret_entry => format!("{name} has an entry only {there}"),
         (_, Value::Null) if is_secret_entry => format!("{name} has an entry only {here}"),

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::scene::{Scene, sentences};
-use crate::catalog::{Place, Read, Surroundings};
+use super::context::{RuleContext, sentences};
+use crate::catalog::{ConditionScope, Read, SchemaNode};
 use crate::compare::Pair;
 use crate::model::{AttributePath, Effect, Finding, Rule, Severity, Value};
-use crate::predict::Subject;
+use crate::predict::Instance;
 
 struct Loss {
     path: AttributePath,
@@ -23,9 +23,9 @@ enum How {
     AboutToMove,
 }
 
-pub fn check(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
-    let subject = scene.subject;
-    let live = subject.found().unwrap_or(&subject.refreshed);
+pub fn check(context: &RuleContext<'_, '_>, found: &[Finding]) -> Vec<Finding> {
+    let instance = context.instance;
+    let live = instance.found().unwrap_or(&instance.refreshed);
     let is_reordered = |name: &str| {
         found.iter().any(|it| {
             it.rule == Rule::ReorderedList
@@ -35,20 +35,20 @@ pub fn check(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
     let attribute = |(name, live): (&str, &Value)| {
         let mut losses = Vec::new();
         search(
-            subject,
-            &subject.place(name),
+            instance,
+            &instance.place(name),
             &name.into(),
-            [&subject.stored()[name], live],
+            [&instance.stored()[name], live],
             &mut losses,
         );
         losses.retain(|loss| loss.how != How::AboutToMove || !is_reordered(name));
-        explain(scene, name, &losses)
+        explain(context, name, &losses)
     };
     let lists = live
         .entries()
-        .filter(|(name, live)| has_blocks(live) && subject.stored()[*name] != **live);
+        .filter(|(name, live)| has_blocks(live) && instance.stored()[*name] != **live);
     lists
-        .filter(|_| !subject.next.action.leaves_state())
+        .filter(|_| !instance.prediction.action.leaves_state())
         .filter_map(attribute)
         .collect()
 }
@@ -59,15 +59,15 @@ fn has_blocks(value: &Value) -> bool {
 
 /// Elements are matched by their content, never by position or by the value in question.
 fn search(
-    subject: &Subject<'_>,
-    place: &Place<'_>,
+    instance: &Instance<'_>,
+    place: &SchemaNode<'_>,
     path: &AttributePath,
     lists: [&Value; 2],
     losses: &mut Vec<Loss>,
 ) {
     let [stored, live] = lists.map(Value::items);
     let sample = live.first().unwrap_or(&Value::Null);
-    let field = |name: &str| place.field(name, Surroundings::of(sample, subject.stored()));
+    let field = |name: &str| place.field(name, ConditionScope::of(sample, instance.stored()));
     let assigned: Vec<_> = sample
         .entries()
         .map(|(name, _)| name)
@@ -76,7 +76,7 @@ fn search(
     if assigned.is_empty() && !live.iter().flat_map(Value::children).any(has_blocks) {
         return;
     }
-    let comparison = subject.comparison(Pair::Live, [subject.stored(); 2]);
+    let comparison = instance.comparison(Pair::Live, [instance.stored(); 2]);
     let partners = comparison.partners(place, lists);
     let content = |element: &Value| element.with(assigned.iter().map(|name| (*name, Value::Null)));
     for name in &assigned {
@@ -115,7 +115,7 @@ fn search(
     for [i, j] in partners {
         for (name, inner) in live[j].entries().filter(|(_, inner)| has_blocks(inner)) {
             search(
-                subject,
+                instance,
                 &field(name),
                 &path.join(i).join(name),
                 [&stored[i][name], inner],
@@ -125,7 +125,7 @@ fn search(
     }
 }
 
-fn explain(scene: &Scene<'_, '_>, name: &str, losses: &[Loss]) -> Option<Finding> {
+fn explain(context: &RuleContext<'_, '_>, name: &str, losses: &[Loss]) -> Option<Finding> {
     let how = losses.iter().map(|loss| loss.how).min()?;
     let clause = |Loss {
                       path,
@@ -134,9 +134,9 @@ fn explain(scene: &Scene<'_, '_>, name: &str, losses: &[Loss]) -> Option<Finding
                       how,
                   }: &Loss| {
         let (name, stored, live) = (
-            scene.name(path),
-            scene.quote(path, stored),
-            scene.quote(path, live),
+            context.name(path),
+            context.quote(path, stored),
+            context.quote(path, live),
         );
         match how {
             How::Misplaced => {
@@ -163,10 +163,10 @@ fn explain(scene: &Scene<'_, '_>, name: &str, losses: &[Loss]) -> Option<Finding
     };
     Some(Finding {
         attribute: Some(name.into()),
-        values: scene.values(&name.into()),
+        values: context.values(&name.into()),
         detail: sentences(losses.iter().map(clause)),
         help: help.into(),
-        ..scene.finding(
+        ..context.finding(
             Rule::LostComputedValue,
             Severity::Warning,
             Effect::None,

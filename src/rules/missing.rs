@@ -2,23 +2,23 @@
 
 use std::collections::HashMap;
 
-use super::scene::Scene;
+use super::context::RuleContext;
 use crate::catalog::Drift;
 use crate::model::{Action, Effect, Finding, Live, ProviderRef, Rule, Severity};
 use crate::phrase::some_of;
-use crate::predict::{Basis, Bundle, Estate, Subject};
+use crate::predict::{Basis, Bundle, Instance, PredictedModule};
 use crate::terraform::Plan;
 
 /// The provider configurations of which every object was looked for, and not one found.
-pub fn wholly_missing<'a>(estate: &Estate<'a>) -> Vec<&'a ProviderRef> {
+pub fn wholly_missing<'a>(module: &PredictedModule<'a>) -> Vec<&'a ProviderRef> {
     let mut accounts: HashMap<_, bool> = HashMap::new();
-    for subject in estate
-        .subjects
+    for instance in module
+        .instances
         .iter()
         .filter(|it| matches!(it.live, Live::Missing | Live::Found(_) | Live::Offline))
     {
-        *accounts.entry(&subject.resource.provider).or_insert(true) &=
-            *subject.live == Live::Missing;
+        *accounts.entry(&instance.resource.provider).or_insert(true) &=
+            *instance.live == Live::Missing;
     }
     accounts
         .into_iter()
@@ -26,19 +26,19 @@ pub fn wholly_missing<'a>(estate: &Estate<'a>) -> Vec<&'a ProviderRef> {
         .collect()
 }
 
-pub fn check(scene: &Scene<'_, '_>, wholly_missing: &[&ProviderRef]) -> Option<Finding> {
-    let subject = Some(scene.subject)
-        .filter(|subject| subject.is_missing() && !vanishes_by_design(subject))?;
-    let next = &subject.next;
+pub fn check(context: &RuleContext<'_, '_>, wholly_missing: &[&ProviderRef]) -> Option<Finding> {
+    let instance = Some(context.instance)
+        .filter(|instance| instance.is_missing() && !vanishes_by_design(instance))?;
+    let prediction = &instance.prediction;
     // A whole plan that does not create it anew has no block for it, or a smaller `count`.
     let is_declared =
-        |plan: &Plan| plan.partial && plan.configuration.writes(subject.address(), "").is_some();
+        |plan: &Plan| plan.partial && plan.configuration.writes(instance.address(), "").is_some();
     let is_dropped =
-        subject.is_lost_to_plan() && !subject.stack.plan.as_ref().is_some_and(is_declared);
-    let undeployed = undeployed(subject);
+        instance.is_lost_to_plan() && !instance.root_module.plan.as_ref().is_some_and(is_declared);
+    let undeployed = undeployed(instance);
     let is_undeployed = undeployed.is_some();
-    let (severity, effect, sequel, help) = match next.action {
-        Action::Create if is_undeployed && subject.resource.provider.name == "apigee" => (
+    let (severity, effect, sequel, help) = match prediction.action {
+        Action::Create if is_undeployed && instance.resource.provider.name == "apigee" => (
             Severity::Error,
             Effect::None,
             "every plan will fail on it",
@@ -57,9 +57,9 @@ pub fn check(scene: &Scene<'_, '_>, wholly_missing: &[&ProviderRef]) -> Option<F
             "is no longer wanted",
             "The next apply drops it from the state.",
         ),
-        _ if next.basis == Basis::Plan
-            && subject.change.is_some()
-            && !subject.is_lost_to_plan() =>
+        _ if prediction.basis == Basis::Plan
+            && instance.change.is_some()
+            && !instance.is_lost_to_plan() =>
         {
             (
                 Severity::Error,
@@ -75,9 +75,9 @@ pub fn check(scene: &Scene<'_, '_>, wholly_missing: &[&ProviderRef]) -> Option<F
             "Make a whole plan to create it anew.",
         ),
     };
-    let id = scene.quote(&"id".into(), &subject.stored()["id"]);
-    let (witness, doubt) = match subject.live {
-        Live::Missing if wholly_missing.contains(&&subject.resource.provider) => (
+    let id = context.quote(&"id".into(), &instance.stored()["id"]);
+    let (witness, doubt) = match instance.live {
+        Live::Missing if wholly_missing.contains(&&instance.resource.provider) => (
             "the API has",
             "Nothing of this state was found there: first check that this is the right account. ",
         ),
@@ -88,7 +88,7 @@ pub fn check(scene: &Scene<'_, '_>, wholly_missing: &[&ProviderRef]) -> Option<F
         detail: undeployed.unwrap_or_else(|| format!("{witness} no object with the ID {id}")),
         help: format!("{doubt}{help}"),
         cause: Some("resources are gone, and no longer wanted".into()),
-        ..scene.finding(
+        ..context.finding(
             Rule::Missing,
             severity,
             effect,
@@ -97,19 +97,19 @@ pub fn check(scene: &Scene<'_, '_>, wholly_missing: &[&ProviderRef]) -> Option<F
     })
 }
 
-fn vanishes_by_design(subject: &Subject<'_>) -> bool {
-    !subject.audited && subject.place("id").facts.drift == Drift::Never
+fn vanishes_by_design(instance: &Instance<'_>) -> bool {
+    !instance.audited && instance.place("id").facts.drift == Drift::Never
 }
 
 /// What runs in place of a deployment whose proxy or shared flow is still there.
-fn undeployed(subject: &Subject<'_>) -> Option<String> {
-    let (kind, name) = Bundle::deployed(subject.resource)?;
+fn undeployed(instance: &Instance<'_>) -> Option<String> {
+    let (kind, name) = Bundle::deployed(instance.resource)?;
     let (environment, revision) = (
-        subject.stored()[kind.style.environment].text(),
-        subject.stored()["revision"].text(),
+        instance.stored()[kind.style.environment].text(),
+        instance.stored()["revision"].text(),
     );
     Some(
-        match subject
+        match instance
             .related
             .revisions
             .as_ref()?

@@ -1,6 +1,7 @@
 //! Judges what was predicted: one file for each rule, and no I/O.
 
 mod changed;
+mod context;
 mod equivalent_value;
 mod false_diff;
 mod hidden_destroy;
@@ -10,7 +11,6 @@ mod name_reference;
 mod parent_id;
 mod plan_size;
 mod reordered_list;
-mod scene;
 mod stripped_prefix;
 mod undone;
 mod wrong_environment_revision;
@@ -18,58 +18,60 @@ mod wrong_environment_revision;
 pub use hidden_destroy::unlisted_destroys;
 pub use plan_size::plan_size;
 
-use self::scene::Scene;
-use crate::compare::Nature;
+use self::context::RuleContext;
+use crate::compare::DifferenceKind;
 use crate::model::Finding;
-use crate::predict::Estate;
+use crate::predict::PredictedModule;
 use crate::secrets::Secrets;
 
-/// Every finding, with the position of its subject.
-pub fn judge<'a>(estate: &Estate<'a>, secrets: &Secrets<'_>) -> Vec<(usize, Finding)> {
-    let doomed = hidden_destroy::doomed(estate);
-    let all_missing = missing::wholly_missing(estate);
-    let namesakes = wrong_environment_revision::Namesakes::of(estate);
+/// Every finding, with the position of its instance.
+pub fn judge<'a>(module: &PredictedModule<'a>, secrets: &Secrets<'_>) -> Vec<(usize, Finding)> {
+    let unlisted = hidden_destroy::unlisted(module);
+    let all_missing = missing::wholly_missing(module);
+    let bundles = wrong_environment_revision::BundleIndex::of(module);
     let mut findings = Vec::new();
-    for (position, subject) in estate
-        .subjects
+    for (position, instance) in module
+        .instances
         .iter()
         .enumerate()
-        .filter(|(_, subject)| !subject.resource.deposed)
+        .filter(|(_, instance)| !instance.resource.deposed)
     {
-        let scene = Scene {
-            estate,
+        let context = RuleContext {
+            module,
             position,
-            subject,
+            instance,
             secrets,
         };
-        let mut found = Vec::from_iter(missing::check(&scene, &all_missing));
+        let mut found = Vec::from_iter(missing::check(&context, &all_missing));
         if found.is_empty() {
-            found.extend(false_diff::find(&scene).iter().map(|diff| {
-                let has = |wanted: fn(&Nature) -> bool| {
-                    diff.differences.iter().any(|it| wanted(&it.nature))
+            found.extend(false_diff::find(&context).iter().map(|diff| {
+                let has = |wanted: fn(&DifferenceKind) -> bool| {
+                    diff.differences.iter().any(|it| wanted(&it.kind))
                 };
-                if has(|nature| matches!(nature, Nature::Prefix | Nature::LostOwner)) {
-                    stripped_prefix::explain(&scene, diff)
-                } else if has(|nature| matches!(nature, Nature::Respelt(_) | Nature::Masked)) {
-                    equivalent_value::explain(&scene, diff)
+                if has(|kind| matches!(kind, DifferenceKind::Prefix | DifferenceKind::LostOwner)) {
+                    stripped_prefix::explain(&context, diff)
+                } else if has(|kind| {
+                    matches!(kind, DifferenceKind::Respelt(_) | DifferenceKind::Masked)
+                }) {
+                    equivalent_value::explain(&context, diff)
                 } else {
-                    reordered_list::explain(&scene, diff)
+                    reordered_list::explain(&context, diff)
                 }
             }));
-            found.extend(stripped_prefix::lost_owners(&scene, &found));
-            found.extend(lost_computed_value::check(&scene, &found));
-            found.extend(reordered_list::unjudged(&scene, &found));
-            found.extend(wrong_environment_revision::check(&scene, &namesakes));
-            found.extend(changed::check(&scene));
+            found.extend(stripped_prefix::lost_owners(&context, &found));
+            found.extend(lost_computed_value::check(&context, &found));
+            found.extend(reordered_list::unjudged(&context, &found));
+            found.extend(wrong_environment_revision::check(&context, &bundles));
+            found.extend(changed::check(&context));
             found.extend(
-                doomed
+                unlisted
                     .get(&position)
-                    .map(|doom| hidden_destroy::explain(&scene, doom)),
+                    .map(|destroy| hidden_destroy::explain(&context, destroy)),
             );
         }
         found.extend(name_reference::check(
-            &scene,
-            doomed.contains_key(&position),
+            &context,
+            unlisted.contains_key(&position),
         ));
         findings.extend(found.into_iter().map(|finding| (position, finding)));
     }

@@ -1,13 +1,13 @@
 //! How to tie a child to its parent's ID, in words and as an edit.
 
-use super::scene::Scene;
+use super::context::RuleContext;
 use crate::catalog::ReferenceEntry;
 use crate::model::{InstanceKey, Repair};
-use crate::predict::{Instance, Link};
+use crate::predict::{KeyMapping, ParentLink};
 
-pub fn remedy(scene: &Scene<'_, '_>, link: &Link<'_>) -> (String, Option<Repair>) {
+pub fn remedy(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> (String, Option<Repair>) {
     if link.is_guarded {
-        let parent = scene.estate.subjects[link.parent].address();
+        let parent = context.module.instances[link.parent].address();
         return (
             format!("Its `replace_triggered_by` will fire once {parent} is in the plan."),
             None,
@@ -17,19 +17,20 @@ pub fn remedy(scene: &Scene<'_, '_>, link: &Link<'_>) -> (String, Option<Repair>
         .entry
         .by_id
         .as_ref()
-        .filter(|_| has_by_id(scene, link.entry));
+        .filter(|_| has_by_id(context, link.entry));
     // An ID that the provider changes in place rebuilds nothing.
-    let rebuilds =
-        |argument: &&String| !scene.subject.audited || scene.subject.place(argument).facts.replaces;
+    let rebuilds = |argument: &&String| {
+        !context.instance.audited || context.instance.place(argument).facts.replaces
+    };
     match (
-        argument.filter(|argument| !link.is_fatal || rebuilds(argument)),
-        link.is_fatal,
+        argument.filter(|argument| !link.deletes_child || rebuilds(argument)),
+        link.deletes_child,
     ) {
-        (Some(argument), _) => by_id(scene, link, argument),
-        (None, true) => by_trigger(scene, link),
+        (Some(argument), _) => by_id(context, link, argument),
+        (None, true) => by_trigger(context, link),
         (None, false) => {
-            let parent = scene.estate.subjects[link.parent].address();
-            let by_id = by_id_hint(scene, link.entry)
+            let parent = context.module.instances[link.parent].address();
+            let by_id = by_id_hint(context, link.entry)
                 .unwrap_or_else(|| "The provider takes no ID here.".into());
             (
                 format!(
@@ -42,11 +43,11 @@ pub fn remedy(scene: &Scene<'_, '_>, link: &Link<'_>) -> (String, Option<Repair>
 }
 
 /// Names the argument that takes an ID, where some version of the provider has one.
-pub fn by_id_hint(scene: &Scene<'_, '_>, entry: &ReferenceEntry) -> Option<String> {
+pub fn by_id_hint(context: &RuleContext<'_, '_>, entry: &ReferenceEntry) -> Option<String> {
     let needed = entry
         .by_id_versions
         .as_ref()
-        .filter(|_| !has_by_id(scene, entry));
+        .filter(|_| !has_by_id(context, entry));
     let condition = needed
         .map(|versions| format!(", with provider {versions}"))
         .unwrap_or_default();
@@ -56,32 +57,36 @@ pub fn by_id_hint(scene: &Scene<'_, '_>, entry: &ReferenceEntry) -> Option<Strin
     ))
 }
 
-fn has_by_id(scene: &Scene<'_, '_>, entry: &ReferenceEntry) -> bool {
+fn has_by_id(context: &RuleContext<'_, '_>, entry: &ReferenceEntry) -> bool {
     entry
         .by_id_versions
         .as_ref()
-        .is_none_or(|needed| scene.subject.versions.all_satisfy(needed))
+        .is_none_or(|needed| context.instance.versions.all_satisfy(needed))
 }
 
 /// The parent as the child's block can write it for all of its instances, if it can.
-pub fn spelling(scene: &Scene<'_, '_>, link: &Link<'_>) -> Option<String> {
+pub fn spelling(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<String> {
     let (child, parent) = (
-        scene.subject.address(),
-        scene.estate.subjects[link.parent].address(),
+        context.instance.address(),
+        context.module.instances[link.parent].address(),
     );
     let block = parent.local().block();
-    match (link.instance, &child.key) {
+    match (link.key_mapping, &child.key) {
         _ if parent.module != child.module => None,
-        (Instance::Varying, _) => None,
-        (Instance::Fixed, _) => Some(parent.local().to_string()),
-        (Instance::SameKey, Some(InstanceKey::Index(_))) => Some(format!("{block}[count.index]")),
-        (Instance::SameKey, _) => Some(format!("{block}[each.key]")),
+        (KeyMapping::Varying, _) => None,
+        (KeyMapping::Fixed, _) => Some(parent.local().to_string()),
+        (KeyMapping::SameKey, Some(InstanceKey::Index(_))) => Some(format!("{block}[count.index]")),
+        (KeyMapping::SameKey, _) => Some(format!("{block}[each.key]")),
     }
 }
 
-fn by_id(scene: &Scene<'_, '_>, link: &Link<'_>, argument: &str) -> (String, Option<Repair>) {
-    let (child, parent) = (scene.subject, &scene.estate.subjects[link.parent]);
-    let spelling = spelling(scene, link);
+fn by_id(
+    context: &RuleContext<'_, '_>,
+    link: &ParentLink<'_>,
+    argument: &str,
+) -> (String, Option<Repair>) {
+    let (child, parent) = (context.instance, &context.module.instances[link.parent]);
+    let spelling = spelling(context, link);
     let mut help = match &spelling {
         Some(spelling) => format!("Refer to it by ID: `{argument} = {spelling}.id`."),
         None => format!(
@@ -104,10 +109,10 @@ fn by_id(scene: &Scene<'_, '_>, link: &Link<'_>, argument: &str) -> (String, Opt
     (help, (spelling.is_some() && !is_costly).then_some(repair))
 }
 
-fn by_trigger(scene: &Scene<'_, '_>, link: &Link<'_>) -> (String, Option<Repair>) {
+fn by_trigger(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> (String, Option<Repair>) {
     let (child, parent) = (
-        scene.subject.address(),
-        scene.estate.subjects[link.parent].address(),
+        context.instance.address(),
+        context.module.instances[link.parent].address(),
     );
     let line = |trigger: String| {
         format!(
@@ -115,7 +120,7 @@ fn by_trigger(scene: &Scene<'_, '_>, link: &Link<'_>) -> (String, Option<Repair>
             child.block()
         )
     };
-    if let Some(spelling) = spelling(scene, link) {
+    if let Some(spelling) = spelling(context, link) {
         let line = line(format!("{spelling}.id"));
         let help = format!(
             "Add {line} (Terraform 1.2 or later), so that a plan rebuilds it with its parent."

@@ -2,17 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::compare::{Difference, Nature};
+use crate::compare::{Difference, DifferenceKind};
 use crate::model::{Action, Address, Change, Effect, Finding, Kind, PlanSize, Rule, Severity};
-use crate::predict::{Estate, Subject, Upload};
+use crate::predict::{Instance, PredictedModule, Upload};
 
 /// `is_counted` says which addresses the run is about.
 pub fn plan_size(
-    estate: &Estate<'_>,
+    module: &PredictedModule<'_>,
     findings: &[Finding],
     is_counted: impl Fn(&Address) -> bool,
 ) -> Option<PlanSize> {
-    let plan = estate.stack.plan.as_ref()?;
+    let plan = module.root_module.plan.as_ref()?;
     let changes = plan
         .changes
         .iter()
@@ -29,15 +29,15 @@ pub fn plan_size(
                 .push(finding);
         }
     }
-    let is_false = |subject: &&Subject<'_>| {
+    let is_false = |instance: &&Instance<'_>| {
         false_diffs
-            .get(subject.address())
-            .is_some_and(|it| vanishes(subject, it))
+            .get(instance.address())
+            .is_some_and(|it| vanishes(instance, it))
     };
     Some(PlanSize {
         changes: changes.count() + plan.cleanups,
-        false_changes: estate
-            .subjects
+        false_changes: module
+            .instances
             .iter()
             .filter(|it| is_false(it) || only_uploads_again(it) && is_counted(it.address()))
             .count(),
@@ -57,15 +57,16 @@ fn is_change(change: &Change) -> bool {
     }
 }
 
-fn only_uploads_again(subject: &Subject<'_>) -> bool {
+fn only_uploads_again(instance: &Instance<'_>) -> bool {
     let is_unwritten =
-        |name| subject.place(name).facts.computed && subject.writes(name) != Some(true);
-    subject.next.upload == Upload::Again && subject.next.attributes().all(is_unwritten)
+        |name| instance.place(name).facts.computed && instance.writes(name) != Some(true);
+    instance.prediction.upload == Upload::Again
+        && instance.prediction.attributes().all(is_unwritten)
 }
 
 /// Whether the change would leave the plan with these false diffs.
-fn vanishes(subject: &Subject<'_>, false_diffs: &[&Finding]) -> bool {
-    let next = &subject.next;
+fn vanishes(instance: &Instance<'_>, false_diffs: &[&Finding]) -> bool {
+    let prediction = &instance.prediction;
     let explained: HashSet<_> = false_diffs
         .iter()
         .filter_map(|it| Some(it.attribute.as_ref()?.root()))
@@ -76,35 +77,38 @@ fn vanishes(subject: &Subject<'_>, false_diffs: &[&Finding]) -> bool {
                 .iter()
                 .any(|it| it.rule == Rule::WrongEnvironmentRevision)
     };
-    let is_real = |difference: &Difference<'_>| match difference.nature {
-        Nature::Unknown => {
-            !is_needless_upload(difference.attribute()) && may_be_asked_for(subject, difference)
+    let is_real = |difference: &Difference<'_>| match difference.kind {
+        DifferenceKind::Unknown => {
+            !is_needless_upload(difference.attribute()) && may_be_asked_for(instance, difference)
         }
-        Nature::Real if next.action == Action::Replace => !is_only_built_anew(subject, difference),
+        DifferenceKind::Real if prediction.action == Action::Replace => {
+            !is_only_built_anew(instance, difference)
+        }
         _ => !difference.is_false() && !explained.contains(difference.attribute()),
     };
-    let is_needless = match next.action {
+    let is_needless = match prediction.action {
         Action::Replace => false_diffs
             .iter()
             .any(|finding| finding.effect == Effect::Replace),
         action => action == Action::Update,
     };
     is_needless
-        && !explained.iter().any(|name| subject.has_drifted(name))
-        && !next.pending.iter().any(is_real)
+        && !explained.iter().any(|name| instance.has_drifted(name))
+        && !prediction.pending.iter().any(is_real)
 }
 
 /// Whether an unknown may come from the configuration, and not from the provider.
-fn may_be_asked_for(subject: &Subject<'_>, unknown: &Difference<'_>) -> bool {
+fn may_be_asked_for(instance: &Instance<'_>, unknown: &Difference<'_>) -> bool {
     // A plan's outline omits `dynamic` blocks. In a replacement, their unknowns are mostly what the API will assign.
-    let may_be_dynamic = subject.next.action == Action::Update && unknown.right_path.has_index();
-    may_be_dynamic || subject.writes(unknown.attribute()) == Some(true)
+    let may_be_dynamic =
+        instance.prediction.action == Action::Update && unknown.right_path.has_index();
+    may_be_dynamic || instance.writes(unknown.attribute()) == Some(true)
 }
 
 /// A replacement starts from nothing, so what the block leaves out looks changed and is not.
-fn is_only_built_anew(subject: &Subject<'_>, difference: &Difference<'_>) -> bool {
+fn is_only_built_anew(instance: &Instance<'_>, difference: &Difference<'_>) -> bool {
     let Difference {
         left, right, facts, ..
     } = difference;
-    left.is_blank() && right.is_blank() || right.is_null() && facts.computed && subject.audited
+    left.is_blank() && right.is_blank() || right.is_null() && facts.computed && instance.audited
 }

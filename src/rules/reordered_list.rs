@@ -2,20 +2,20 @@
 
 use std::collections::HashSet;
 
+use super::context::{RuleContext, sentences};
 use super::false_diff::{Cost, FalseDiff, contrast};
-use super::scene::{Scene, sentences};
 use crate::catalog::{Order, Read};
-use crate::compare::{Difference, Nature};
+use crate::compare::{Difference, DifferenceKind};
 use crate::model::{AttributePath, Effect, Finding, Rule, Severity, Value};
 use crate::phrase::{count, some_of};
 
 const MOST_ELEMENTS: usize = 8;
 
-pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
-    let finding = diff.finding(scene, Rule::ReorderedList);
+pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
+    let finding = diff.finding(context, Rule::ReorderedList);
     let Some(
         list @ Difference {
-            nature: Nature::Reordered { positions, proven },
+            kind: DifferenceKind::Reordered { positions, proven },
             ..
         },
     ) = diff.differences.first()
@@ -23,7 +23,7 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
         return finding;
     };
     let (name, [here, there]) = (
-        scene.name(&list.left_path),
+        context.name(&list.left_path),
         diff.sides.map(|view| view.whereabouts()),
     );
     let same = format!(
@@ -33,7 +33,7 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
     let reorder = || {
         let order = format!(
             "Write the elements in this order: {}.",
-            order(scene, list, positions)
+            order(context, list, positions)
         );
         [Some(order.as_str()), diff.remedy()]
             .into_iter()
@@ -43,7 +43,7 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
     };
     let (detail, help) = match &diff.cost {
         Cost::Buries(edits) => {
-            let edits = sentences(edits.iter().map(|edit| contrast(scene, edit, diff.sides)));
+            let edits = sentences(edits.iter().map(|edit| contrast(context, edit, diff.sides)));
             (
                 format!(
                     "the other elements of {name} only change places; what really changes: {edits}"
@@ -52,7 +52,10 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
             )
         }
         _ if !proven => {
-            let (type_name, path) = (scene.subject.resource.type_name(), list.left_path.dotted());
+            let (type_name, path) = (
+                context.instance.resource.type_name(),
+                list.left_path.dotted(),
+            );
             let entry = format!(
                 "[[attribute]]\ntype = {type_name:?}\npath = {path:?}\norder = \"unordered\""
             );
@@ -84,7 +87,7 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
 }
 
 /// The elements in their stored order, each by the first field that tells them all apart, or else by its position.
-fn order(scene: &Scene<'_, '_>, list: &Difference<'_>, positions: &[usize]) -> String {
+fn order(context: &RuleContext<'_, '_>, list: &Difference<'_>, positions: &[usize]) -> String {
     let elements = || {
         positions
             .iter()
@@ -106,13 +109,13 @@ fn order(scene: &Scene<'_, '_>, list: &Difference<'_>, positions: &[usize]) -> S
             .find(tells_apart),
     ) {
         (Some(_), _) => some_of(
-            elements().map(|element| scene.quote(&list.left_path, element)),
+            elements().map(|element| context.quote(&list.left_path, element)),
             MOST_ELEMENTS,
         ),
         (None, Some(field)) => {
             let path = list.left_path.join(field);
             let values = some_of(
-                elements().map(|element| scene.quote(&path, &element[field])),
+                elements().map(|element| context.quote(&path, &element[field])),
                 MOST_ELEMENTS,
             );
             format!("`{field}` {values}")
@@ -125,13 +128,13 @@ fn order(scene: &Scene<'_, '_>, list: &Difference<'_>, positions: &[usize]) -> S
 }
 
 /// The provider compares some list by position, and nothing shows the order in which the user wrote it.
-pub fn unjudged(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
-    let subject = scene.subject;
-    if subject.knows_intent() || !subject.audited {
+pub fn unjudged(context: &RuleContext<'_, '_>, found: &[Finding]) -> Vec<Finding> {
+    let instance = context.instance;
+    if instance.knows_intent() || !instance.audited {
         return Vec::new();
     }
     let is_open = |name: &&str| {
-        let facts = subject.place(name).facts;
+        let facts = instance.place(name).facts;
         matches!(facts.order, Some(Order::Unordered | Order::Sorted))
             && facts.read == Read::Always
             && !facts.computed
@@ -142,7 +145,7 @@ pub fn unjudged(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
                     .is_some_and(|path| path.root() == *name)
             })
     };
-    let lists = subject
+    let lists = instance
         .stored()
         .entries()
         .filter(|(_, value)| value.items().len() > 1)
@@ -156,7 +159,7 @@ pub fn unjudged(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
         ),
         help: "Give the configuration (--config-dir) or a plan (--plan).".into(),
         cause: Some("resources have a list whose order could not be judged".into()),
-        ..scene.finding(
+        ..context.finding(
             Rule::ReorderedList,
             Severity::Note,
             Effect::None,

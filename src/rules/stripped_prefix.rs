@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::context::{RuleContext, View, sentences};
 use super::false_diff::{FalseDiff, contrast};
-use super::scene::{Scene, View, sentences};
 use crate::catalog::Stores;
 use crate::compare::grammar::opc;
-use crate::compare::{Difference, Nature};
+use crate::compare::{Difference, DifferenceKind};
 use crate::model::{Action, Effect, Finding, Repair, Rule, Severity};
 use crate::predict::Basis;
 
@@ -14,11 +14,11 @@ const SETTLE: &str =
     "Give the configuration (--config-dir) or a plan (--plan): it names the owner that you meant.";
 const UPGRADE: &str = "Upgrade the provider; the next refresh restores the name.";
 
-pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
-    let finding = diff.finding(scene, Rule::StrippedPrefix);
-    let contrasts = diff.contrasts(scene, |difference| !difference.is_reordering());
+pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
+    let finding = diff.finding(context, Rule::StrippedPrefix);
+    let contrasts = diff.contrasts(context, |difference| !difference.is_reordering());
     let loses_owner = |it: &Difference<'_>| {
-        let own = scene.subject.context.own_prefix.as_deref();
+        let own = context.instance.context.own_prefix.as_deref();
         opc::owner(it.right.text()).is_some_and(|owner| Some(owner) != own)
     };
     let (detail, help) = match diff.differences.as_slice() {
@@ -31,7 +31,7 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
         all if all.iter().any(loses_owner) => (
             format!(
                 "{contrasts}; the API has the full name, and {} drops the owner when it reads",
-                scene.provider()
+                context.provider()
             ),
             diff.remedy().unwrap_or(UPGRADE).to_owned(),
         ),
@@ -44,7 +44,7 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
                 [only] => {
                     format!(
                         "Write the name as the provider stores it: {}.",
-                        scene.quote(&only.left_path, &only.left)
+                        context.quote(&only.left_path, &only.left)
                     )
                 }
                 _ => format!(
@@ -76,13 +76,13 @@ pub fn explain<'a>(scene: &Scene<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
 }
 
 /// Owners that the state has lost, in attributes of which no plan shows a false diff.
-pub fn lost_owners(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
+pub fn lost_owners(context: &RuleContext<'_, '_>, found: &[Finding]) -> Vec<Finding> {
     let mut attributes: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for difference in scene
-        .subject
+    for difference in context
+        .instance
         .drift
         .iter()
-        .filter(|difference| difference.nature == Nature::LostOwner)
+        .filter(|difference| difference.kind == DifferenceKind::LostOwner)
     {
         attributes
             .entry(difference.attribute())
@@ -97,28 +97,28 @@ pub fn lost_owners(scene: &Scene<'_, '_>, found: &[Finding]) -> Vec<Finding> {
         .for_each(|path| _ = attributes.remove(path.root()));
     attributes
         .values()
-        .map(|lost| lost_owner(scene, lost))
+        .map(|lost| lost_owner(context, lost))
         .collect()
 }
 
-fn lost_owner(scene: &Scene<'_, '_>, lost: &[Difference<'_>]) -> Finding {
+fn lost_owner(context: &RuleContext<'_, '_>, lost: &[Difference<'_>]) -> Finding {
     const SIDES: [View; 2] = [View::State, View::Live];
-    let (subject, facts) = (scene.subject, lost[0].facts);
+    let (instance, facts) = (context.instance, lost[0].facts);
     let confirmed = lost
         .iter()
-        .all(|difference| subject.wanted_owner(difference) == Some(true));
+        .all(|difference| instance.wanted_owner(difference) == Some(true));
     let name = lost[0].attribute();
-    let is_restored_in_plan =
-        subject.next.basis == Basis::Plan && subject.refreshed[name] != subject.stored()[name];
+    let is_restored_in_plan = instance.prediction.basis == Basis::Plan
+        && instance.refreshed[name] != instance.stored()[name];
     let is_restored = facts.stores != Stores::WithoutAnyPrefix || is_restored_in_plan;
     let is_hidden = lost.iter().all(|difference| difference.hidden);
     let (severity, effect, headline) = match () {
-        () if is_restored || subject.next.action == Action::Delete => (
+        () if is_restored || instance.prediction.action == Action::Delete => (
             Severity::Note,
             Effect::None,
             "has lost an owner from its state, until the next refresh",
         ),
-        () if is_hidden || subject.knows_intent() => (
+        () if is_hidden || instance.knows_intent() => (
             Severity::Warning,
             Effect::None,
             "has lost an owner from its state",
@@ -136,7 +136,7 @@ fn lost_owner(scene: &Scene<'_, '_>, lost: &[Difference<'_>]) -> Finding {
     };
     let contrasts = sentences(
         lost.iter()
-            .map(|difference| contrast(scene, difference, SIDES)),
+            .map(|difference| contrast(context, difference, SIDES)),
     );
     let reading = match (confirmed, is_hidden) {
         (true, true) => {
@@ -151,7 +151,7 @@ fn lost_owner(scene: &Scene<'_, '_>, lost: &[Difference<'_>]) -> Finding {
         true => "Run `terraform apply -refresh-only` to restore the name.",
         false => facts.remedy.unwrap_or(UPGRADE),
     };
-    let (attribute, values) = scene.pinpoint(lost, SIDES);
+    let (attribute, values) = context.pinpoint(lost, SIDES);
     Finding {
         confirmed,
         written_at: Some(attribute.root().into()),
@@ -164,6 +164,6 @@ fn lost_owner(scene: &Scene<'_, '_>, lost: &[Difference<'_>]) -> Finding {
             format!("{SETTLE} {remedy}")
         },
         cause: Some("resources have lost an owner from the state, until the next refresh".into()),
-        ..scene.finding(Rule::StrippedPrefix, severity, effect, headline)
+        ..context.finding(Rule::StrippedPrefix, severity, effect, headline)
     }
 }

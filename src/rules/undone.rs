@@ -2,33 +2,35 @@
 
 use std::collections::HashSet;
 
-use crate::compare::{Difference, Nature, Pair};
+use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::Value;
-use crate::predict::{Basis, Subject};
+use crate::predict::{Basis, Instance};
 
 /// Live, where it has the attribute, knows better.
-pub fn undone_by_plan<'a>(subject: &Subject<'a>) -> Vec<Difference<'a>> {
-    let Subject {
-        refreshed, next, ..
-    } = subject;
+pub fn undone_by_plan<'a>(instance: &Instance<'a>) -> Vec<Difference<'a>> {
+    let Instance {
+        refreshed,
+        prediction,
+        ..
+    } = instance;
     let is_news = |name: &&str| {
-        next.basis == Basis::Plan
-            && subject.stored()[*name] != refreshed[*name]
-            && subject.found().is_none_or(|live| live.get(name).is_none())
-            && next.pending_in(name).any(Difference::is_real)
+        prediction.basis == Basis::Plan
+            && instance.stored()[*name] != refreshed[*name]
+            && instance.found().is_none_or(|live| live.get(name).is_none())
+            && prediction.pending_in(name).any(Difference::is_real)
     };
-    let mut names: Vec<_> = next.attributes().filter(is_news).collect();
+    let mut names: Vec<_> = prediction.attributes().filter(is_news).collect();
     // Providers repeat a map in wider ones, such as `tags` in `tags_all`. The one that users write stands for all.
-    names.sort_by_key(|name| (subject.writes(name) != Some(true), name.len()));
+    names.sort_by_key(|name| (instance.writes(name) != Some(true), name.len()));
     let (mut undone, mut told) = (Vec::new(), HashSet::new());
     for name in names {
-        let entries = changed_entries(&subject.stored()[name], &refreshed[name]);
+        let entries = changed_entries(&instance.stored()[name], &refreshed[name]);
         let is_repeat =
-            !entries.is_empty() && entries.is_subset(&told) && subject.writes(name) != Some(true);
+            !entries.is_empty() && entries.is_subset(&told) && instance.writes(name) != Some(true);
         let drift = if is_repeat {
             Vec::new()
         } else {
-            undone_in(subject, name)
+            undone_in(instance, name)
         };
         if !drift.is_empty() {
             told.extend(entries);
@@ -46,7 +48,7 @@ fn changed_entries<'v>(old: &'v Value, new: &'v Value) -> HashSet<(&'v str, &'v 
     entries.filter(|(_, old, new)| old != new).collect()
 }
 
-fn undone_in<'a>(subject: &Subject<'a>, name: &str) -> Vec<Difference<'a>> {
+fn undone_in<'a>(instance: &Instance<'a>, name: &str) -> Vec<Difference<'a>> {
     let plain = |value: &Value| {
         if value.is_blank() {
             Value::Null
@@ -57,30 +59,34 @@ fn undone_in<'a>(subject: &Subject<'a>, name: &str) -> Vec<Difference<'a>> {
     let step = |it: &Difference<'_>, from: &Value, to: &Value| {
         (it.left_path.dotted(), plain(from), plain(to))
     };
-    let planned: HashSet<_> = subject
-        .next
+    let planned: HashSet<_> = instance
+        .prediction
         .pending_in(name)
         .map(|it| step(it, &it.left, &it.right))
         .collect();
-    let remaining = subject.compare(
+    let remaining = instance.compare(
         Pair::Refresh,
-        [subject.stored(), &subject.next.desired],
+        [instance.stored(), &instance.prediction.desired],
         name,
     );
     let is_undone = |drift: &Difference<'_>| {
         planned.contains(&step(drift, &drift.right, &drift.left))
             || !is_touched(drift, &remaining)
-            || is_undone_in_part(subject, drift)
+            || is_undone_in_part(instance, drift)
     };
-    let mut drift = subject.compare(Pair::Refresh, [subject.stored(), &subject.refreshed], name);
-    drift.retain(|it| it.is_real() && !is_withheld(subject, it) && is_undone(it));
+    let mut drift = instance.compare(
+        Pair::Refresh,
+        [instance.stored(), &instance.refreshed],
+        name,
+    );
+    drift.retain(|it| it.is_real() && !is_withheld(instance, it) && is_undone(it));
     drift
 }
 
 /// Whether something in `others` that may be real concerns the same field, in whichever element.
 pub fn is_touched(difference: &Difference<'_>, others: &[Difference<'_>]) -> bool {
     let is_left_to_api =
-        |other: &Difference<'_>| other.nature == Nature::Unknown && other.facts.computed;
+        |other: &Difference<'_>| other.kind == DifferenceKind::Unknown && other.facts.computed;
     let is_open = |other: &&Difference<'_>| !other.is_false() && !is_left_to_api(other);
     others
         .iter()
@@ -97,14 +103,14 @@ pub fn share_a_field(one: &Difference<'_>, other: &Difference<'_>) -> bool {
 
 /// A list has gained or lost members, and the plan undoes some of that beside an edit of its own. A block that was
 /// added is not judged, since the edit may be to adopt it.
-fn is_undone_in_part(subject: &Subject<'_>, drift: &Difference<'_>) -> bool {
+fn is_undone_in_part(instance: &Instance<'_>, drift: &Difference<'_>) -> bool {
     let (path, stored, refreshed) = (&drift.left_path, &drift.left, &drift.right);
-    let desired = subject.next.desired.at(path);
+    let desired = instance.prediction.desired.at(path);
     if path.has_index() || desired.has_unknown() || !matches!(refreshed, Value::List(_)) {
         return false;
     }
-    let place = subject.schema.at(path, &subject.refreshed);
-    let comparison = subject.comparison(Pair::Refresh, [subject.stored(), &subject.refreshed]);
+    let place = instance.schema.at(path, &instance.refreshed);
+    let comparison = instance.comparison(Pair::Refresh, [instance.stored(), &instance.refreshed]);
     let shared = |list: &Value, other: &Value| -> HashSet<usize> {
         comparison
             .partners(&place, [list, other])
@@ -120,9 +126,9 @@ fn is_undone_in_part(subject: &Subject<'_>, drift: &Difference<'_>) -> bool {
 }
 
 /// The refresh has put a blank, a mask or a hash in place of a secret, which says nothing of the object.
-fn is_withheld(subject: &Subject<'_>, drift: &Difference<'_>) -> bool {
+fn is_withheld(instance: &Instance<'_>, drift: &Difference<'_>) -> bool {
     let is_marked = || {
-        subject
+        instance
             .change
             .is_some_and(|change| change.sensitive.iter().any(|path| drift.touches(path)))
     };

@@ -2,44 +2,45 @@
 
 use std::collections::HashMap;
 
-use super::scene::Scene;
+use super::context::RuleContext;
 use crate::model::{Effect, Finding, Reference, Revisions, Rule, Severity, Value};
 use crate::phrase::some_of;
-use crate::predict::{Basis, Bundle, Estate, Subject, Upload, is_disturbed};
+use crate::predict::{Basis, Bundle, Instance, PredictedModule, Upload, is_disturbed};
 
 const REVISION: &str = "revision";
 const MOST_ENVIRONMENTS: usize = 4;
 
 /// Bundles and deployments, by the bundle's type and name.
-pub struct Namesakes<'s, 'a>(HashMap<(&'static str, &'a str), Vec<&'s Subject<'a>>>);
+pub struct BundleIndex<'s, 'a>(HashMap<(&'static str, &'a str), Vec<&'s Instance<'a>>>);
 
-impl<'s, 'a> Namesakes<'s, 'a> {
-    pub fn of(estate: &'s Estate<'a>) -> Self {
-        let mut namesakes: HashMap<_, Vec<_>> = HashMap::new();
-        for subject in estate
-            .subjects
+impl<'s, 'a> BundleIndex<'s, 'a> {
+    pub fn of(module: &'s PredictedModule<'a>) -> Self {
+        let mut bundles: HashMap<_, Vec<_>> = HashMap::new();
+        for instance in module
+            .instances
             .iter()
-            .filter(|subject| !subject.resource.deposed)
+            .filter(|instance| !instance.resource.deposed)
         {
-            let as_bundle = Bundle::of(subject).map(|kind| (kind, subject.stored()["name"].text()));
-            if let Some((kind, name)) = as_bundle.or_else(|| Bundle::deployed(subject.resource)) {
-                namesakes
+            let as_bundle =
+                Bundle::of(instance).map(|kind| (kind, instance.stored()["name"].text()));
+            if let Some((kind, name)) = as_bundle.or_else(|| Bundle::deployed(instance.resource)) {
+                bundles
                     .entry((kind.type_name, name))
                     .or_default()
-                    .push(subject);
+                    .push(instance);
             }
         }
-        Self(namesakes)
+        Self(bundles)
     }
 }
 
 /// A deployment, and the resource that uploads what it deploys.
 struct Case<'s, 'a> {
     kind: &'static Bundle,
-    deployment: &'s Subject<'a>,
-    bundle: &'s Subject<'a>,
+    deployment: &'s Instance<'a>,
+    bundle: &'s Instance<'a>,
     /// All that the state has of that name.
-    namesakes: &'s [&'s Subject<'a>],
+    same_name: &'s [&'s Instance<'a>],
     /// The revision that runs here.
     running: u64,
     /// The bundle's revision in the state, and after a refresh.
@@ -61,18 +62,21 @@ enum Doubt {
     Uploader,
 }
 
-pub fn check<'s, 'a>(scene: &Scene<'s, 'a>, namesakes: &'s Namesakes<'s, 'a>) -> Option<Finding> {
-    let case = Case::of(scene.subject, namesakes)?;
+pub fn check<'s, 'a>(
+    context: &RuleContext<'s, 'a>,
+    bundles: &'s BundleIndex<'s, 'a>,
+) -> Option<Finding> {
+    let case = Case::of(context.instance, bundles)?;
     let doubt = case.judge()?;
-    Some(case.explain(scene, doubt))
+    Some(case.explain(context, doubt))
 }
 
 impl<'s, 'a> Case<'s, 'a> {
-    fn of(deployment: &'s Subject<'a>, namesakes: &'s Namesakes<'s, 'a>) -> Option<Self> {
+    fn of(deployment: &'s Instance<'a>, bundles: &'s BundleIndex<'s, 'a>) -> Option<Self> {
         let (kind, name) = Bundle::deployed(deployment.resource)?;
-        let namesakes = namesakes.0.get(&(kind.type_name, name))?;
+        let same_name = bundles.0.get(&(kind.type_name, name))?;
         let references = references(deployment);
-        let ties = |bundle: &Subject<'_>| {
+        let ties = |bundle: &Instance<'_>| {
             let other = bundle.address();
             [
                 references
@@ -82,7 +86,7 @@ impl<'s, 'a> Case<'s, 'a> {
                 deployment.resource.provider == bundle.resource.provider,
             ]
         };
-        let bundles = namesakes
+        let bundles = same_name
             .iter()
             .copied()
             .filter(|it| it.resource.type_name() == kind.type_name);
@@ -90,7 +94,7 @@ impl<'s, 'a> Case<'s, 'a> {
             bundles.filter(|bundle| bundle.stored()["org_id"] == deployment.stored()["org_id"]);
         // One state may manage a proxy once for each environment.
         let own = deployment.address();
-        let nearness = |it: &&Subject<'_>| {
+        let nearness = |it: &&Instance<'_>| {
             (
                 ties(it),
                 own.module == it.address().module,
@@ -104,7 +108,7 @@ impl<'s, 'a> Case<'s, 'a> {
             kind,
             deployment,
             bundle,
-            namesakes,
+            same_name,
             running: deployment.refreshed[REVISION].as_u64()?,
             stored: bundle.stored()[kind.style.newest].as_u64()?,
             newest: bundle.refreshed[kind.style.newest].as_u64()?,
@@ -113,17 +117,17 @@ impl<'s, 'a> Case<'s, 'a> {
 
     /// `None` where all is well, and otherwise any doubt.
     fn judge(&self) -> Option<Option<Doubt>> {
-        let Subject { next, .. } = self.deployment;
+        let Instance { prediction, .. } = self.deployment;
         let is_pending = match self.kind.style.uploads_again {
             true => is_disturbed(self.bundle),
             false => self.newest != self.running,
         };
-        if !is_pending || next.action.leaves_state() {
+        if !is_pending || prediction.action.leaves_state() {
             return None;
         }
         let deployed = self.deployment.stored()[REVISION].as_u64();
         let is_news = self.kind.style.uploads_again || self.newest != self.stored;
-        if next.basis == Basis::State {
+        if prediction.basis == Basis::State {
             let is_level = deployed == Some(self.stored);
             return match (is_level, self.kind.style.uploads_again) {
                 (true, _) if is_news => Some(Some(Doubt::Intent)),
@@ -131,13 +135,16 @@ impl<'s, 'a> Case<'s, 'a> {
                 _ => None,
             };
         }
-        let wanted = &next.desired[REVISION];
+        let wanted = &prediction.desired[REVISION];
         let takes_newest = *wanted == Value::Unknown || wanted.as_u64() == Some(self.newest);
         let follows = self.follows();
-        if !takes_newest || follows == Some(false) || next.pending_in(REVISION).next().is_none() {
+        if !takes_newest
+            || follows == Some(false)
+            || prediction.pending_in(REVISION).next().is_none()
+        {
             return None;
         }
-        let doubt = match self.bundle.next.upload {
+        let doubt = match self.bundle.prediction.upload {
             Upload::Changed => return None,
             Upload::Nothing if self.kind.style.uploads_again || *wanted == Value::Unknown => {
                 return None;
@@ -160,19 +167,20 @@ impl<'s, 'a> Case<'s, 'a> {
                     && attribute.as_deref().is_none_or(is_revision)
             });
         let is_given = || {
-            let plan = self.deployment.stack.plan.as_ref();
+            let plan = self.deployment.root_module.plan.as_ref();
             plan.is_some_and(|plan| {
                 plan.configuration
                     .is_given(self.deployment.address(), REVISION)
             })
         };
-        (follows || self.deployment.next.configured.is_some() || is_given()).then_some(follows)
+        (follows || self.deployment.prediction.configured.is_some() || is_given())
+            .then_some(follows)
     }
 
     /// A revision that this state has deployed before is no stranger.
     fn has_deployed_newest(&self) -> bool {
         let mut deployments = self
-            .namesakes
+            .same_name
             .iter()
             .filter(|it| it.resource.type_name() == self.kind.deployed_by);
         deployments.any(|deployment| deployment.stored()[REVISION].as_u64() == Some(self.newest))
@@ -205,7 +213,7 @@ impl<'s, 'a> Case<'s, 'a> {
             .collect()
     }
 
-    fn explain(&self, scene: &Scene<'s, 'a>, doubt: Option<Doubt>) -> Finding {
+    fn explain(&self, context: &RuleContext<'s, 'a>, doubt: Option<Doubt>) -> Finding {
         let Self {
             running, newest, ..
         } = *self;
@@ -247,7 +255,7 @@ impl<'s, 'a> Case<'s, 'a> {
         Finding {
             confirmed: doubt.is_none(),
             attribute: Some(REVISION.into()),
-            values: scene.values(&REVISION.into()),
+            values: context.values(&REVISION.into()),
             detail: format!(
                 "{environment} runs revision {running}. {} {}",
                 self.cause(),
@@ -257,7 +265,7 @@ impl<'s, 'a> Case<'s, 'a> {
             cause: Some(
                 "deployments are behind the revision that their bundle has in the state".into(),
             ),
-            ..scene.finding(Rule::WrongEnvironmentRevision, severity, effect, headline)
+            ..context.finding(Rule::WrongEnvironmentRevision, severity, effect, headline)
         }
     }
 
@@ -360,8 +368,8 @@ impl Doubt {
 }
 
 /// What the deployment's revision is made from.
-fn references(deployment: &Subject<'_>) -> Vec<Reference> {
-    match (deployment.argument(REVISION), &deployment.stack.plan) {
+fn references(deployment: &Instance<'_>) -> Vec<Reference> {
+    match (deployment.argument(REVISION), &deployment.root_module.plan) {
         (Some(argument), _) => argument.references.clone(),
         (None, Some(plan)) => plan
             .configuration

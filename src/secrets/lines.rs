@@ -9,7 +9,7 @@ use super::marks::Marks;
 use super::{Secrets, assigned_names};
 use crate::catalog::Versions;
 use crate::model::Value;
-use crate::predict::{Estate, Subject};
+use crate::predict::{Instance, PredictedModule};
 use crate::terraform::config::syntax::{Block, Body, Expr};
 use crate::terraform::config::{is_secret, parse_body};
 
@@ -18,25 +18,25 @@ const LOGINS: [&str; 5] = ["provider", "backend", "cloud", "encryption", "connec
 
 pub struct SecretLines<'s, 'a> {
     secrets: &'s Secrets<'s>,
-    estate: &'s Estate<'a>,
+    module: &'s PredictedModule<'a>,
     /// By the labels of their blocks.
-    subjects: HashMap<[&'a str; 2], Vec<&'s Subject<'a>>>,
+    instances: HashMap<[&'a str; 2], Vec<&'s Instance<'a>>>,
     sensitive_variables: HashSet<&'a str>,
 }
 
 type IsSecret<'f> = &'f dyn Fn(&str) -> bool;
 
 impl<'s, 'a> SecretLines<'s, 'a> {
-    pub fn new(estate: &'s Estate<'a>, secrets: &'s Secrets<'s>) -> Self {
-        let mut subjects: HashMap<_, Vec<_>> = HashMap::new();
-        for subject in &estate.subjects {
-            subjects
-                .entry([subject.resource.type_name(), &subject.address().name])
+    pub fn new(module: &'s PredictedModule<'a>, secrets: &'s Secrets<'s>) -> Self {
+        let mut instances: HashMap<_, Vec<_>> = HashMap::new();
+        for instance in &module.instances {
+            instances
+                .entry([instance.resource.type_name(), &instance.address().name])
                 .or_default()
-                .push(subject);
+                .push(instance);
         }
-        let variables = estate
-            .stack
+        let variables = module
+            .root_module
             .configuration
             .iter()
             .flat_map(|it| it.modules())
@@ -46,15 +46,15 @@ impl<'s, 'a> SecretLines<'s, 'a> {
             .map(|(name, _)| name.as_str());
         Self {
             secrets,
-            estate,
-            subjects,
+            module,
+            instances,
             sensitive_variables: sensitive_variables.collect(),
         }
     }
 
     /// For each line of `text`. Of a text that does not parse, any line may.
     pub fn of(&self, file: &Arc<Path>, text: &str) -> Vec<bool> {
-        let schema = self.estate.catalog.schema("", &Versions::default());
+        let schema = self.module.catalog.schema("", &Versions::default());
         let general = Marks::new(&schema, &Value::Null, [].into_iter());
         let looks_secret = |name: &str| general.is_secret_name(name);
         let mut ranges = Vec::new();
@@ -88,19 +88,19 @@ impl<'s, 'a> SecretLines<'s, 'a> {
         for block in &file.blocks {
             match (block.kind.as_str(), block.labels.as_slice()) {
                 ("resource" | "data", [type_name, name]) => {
-                    let subjects = self
-                        .subjects
+                    let instances = self
+                        .instances
                         .get(&[type_name.as_str(), name.as_str()])
                         .map_or(&[][..], Vec::as_slice);
-                    let schema = subjects
+                    let schema = instances
                         .is_empty()
-                        .then(|| self.estate.catalog.schema(type_name, &Versions::default()));
+                        .then(|| self.module.catalog.schema(type_name, &Versions::default()));
                     let of_type = schema
                         .iter()
                         .map(|schema| Marks::new(schema, &Value::Null, [].into_iter()));
-                    let marks: Vec<_> = subjects
+                    let marks: Vec<_> = instances
                         .iter()
-                        .map(|subject| Marks::of(subject))
+                        .map(|instance| Marks::of(instance))
                         .chain(of_type)
                         .collect();
                     in_body(

@@ -4,31 +4,31 @@ use std::collections::HashMap;
 
 use foldhash::HashSet;
 
-use crate::catalog::{Place, Surroundings, Versions};
+use crate::catalog::{ConditionScope, SchemaNode, Versions};
 use crate::compare::parse_document;
 use crate::model::{AttributePath, Step, Value};
-use crate::predict::{Estate, Subject};
+use crate::predict::{Instance, PredictedModule};
 
 pub struct Marks<'s, 'a> {
-    schema: &'s Place<'a>,
+    schema: &'s SchemaNode<'a>,
     resource: &'s Value,
     /// With dots and without indexes, since each view numbers elements in its own way.
     marked: HashSet<String>,
 }
 
 impl<'s, 'a> Marks<'s, 'a> {
-    pub fn of(subject: &'s Subject<'a>) -> Self {
-        let planned = subject
+    pub fn of(instance: &'s Instance<'a>) -> Self {
+        let planned = instance
             .change
             .into_iter()
             .flat_map(|change| &change.sensitive);
         let mut marks = Self::new(
-            &subject.schema,
-            subject.stored(),
-            subject.resource.sensitive.iter().chain(planned),
+            &instance.schema,
+            instance.stored(),
+            instance.resource.sensitive.iter().chain(planned),
         );
-        let arguments = subject
-            .next
+        let arguments = instance
+            .prediction
             .configured
             .iter()
             .flat_map(|configured| &configured.arguments);
@@ -41,7 +41,7 @@ impl<'s, 'a> Marks<'s, 'a> {
     }
 
     pub fn new<'p>(
-        schema: &'s Place<'a>,
+        schema: &'s SchemaNode<'a>,
         resource: &'s Value,
         paths: impl Iterator<Item = &'p AttributePath>,
     ) -> Self {
@@ -85,7 +85,7 @@ impl<'s, 'a> Marks<'s, 'a> {
     }
 
     /// The resource's place, and that of each step.
-    fn places<'p>(&'p self, path: &'p AttributePath) -> impl Iterator<Item = Place<'a>> + 'p {
+    fn places<'p>(&'p self, path: &'p AttributePath) -> impl Iterator<Item = SchemaNode<'a>> + 'p {
         let (mut steps, mut block) = (path.steps().iter(), self.resource);
         std::iter::successors(Some(self.schema.clone()), move |place| {
             match steps.next()? {
@@ -104,7 +104,7 @@ impl<'s, 'a> Marks<'s, 'a> {
 
     fn replace_in(
         &self,
-        place: &Place<'a>,
+        place: &SchemaNode<'a>,
         value: &Value,
         stand_in: &mut dyn FnMut(&Value) -> Value,
     ) -> Value {
@@ -166,11 +166,11 @@ impl<'s, 'a> Marks<'s, 'a> {
             || text.contains('=') && text.split([';', '&', ' ', '\n']).any(assigns_secret)
     }
 
-    fn field(&self, place: &Place<'a>, name: &str, block: &Value) -> Place<'a> {
-        place.field(name, Surroundings::of(block, self.resource))
+    fn field(&self, place: &SchemaNode<'a>, name: &str, block: &Value) -> SchemaNode<'a> {
+        place.field(name, ConditionScope::of(block, self.resource))
     }
 
-    fn is_secret(&self, place: &Place<'_>) -> bool {
+    fn is_secret(&self, place: &SchemaNode<'_>) -> bool {
         place.facts.secret || self.marked.contains(place.path())
     }
 
@@ -180,55 +180,57 @@ impl<'s, 'a> Marks<'s, 'a> {
 }
 
 /// Adds every secret value that the estate holds, in any view.
-pub fn gather(estate: &Estate<'_>, found: &mut Vec<Value>) {
-    let stack = estate.stack;
+pub fn gather(module: &PredictedModule<'_>, found: &mut Vec<Value>) {
+    let root_module = module.root_module;
     found.extend(
-        stack
+        root_module
             .secrets
             .iter()
             .cloned()
-            .chain(stack.variables.secrets()),
+            .chain(root_module.variables.secrets()),
     );
-    for subject in &estate.subjects {
-        let configured = subject
-            .next
+    for instance in &module.instances {
+        let configured = instance
+            .prediction
             .configured
             .as_ref()
             .map(|configured| configured.values())
             .unwrap_or_default();
         let mut views = vec![
-            subject.stored(),
-            &subject.refreshed,
-            &subject.next.desired,
+            instance.stored(),
+            &instance.refreshed,
+            &instance.prediction.desired,
             &configured,
         ];
-        views.extend(subject.found());
+        views.extend(instance.found());
         views.dedup();
-        let marks = Marks::of(subject);
+        let marks = Marks::of(instance);
         views.into_iter().for_each(|view| marks.gather(view, found));
     }
 
     let mut schemas = HashMap::new();
     let mut gather = |type_name: &str, value: &Value, marked: &[AttributePath]| {
-        let schema = || estate.catalog.schema(type_name, &Versions::default());
+        let schema = || module.catalog.schema(type_name, &Versions::default());
         let schema = schemas.entry(type_name.to_owned()).or_insert_with(schema);
         Marks::new(schema, value, marked.iter()).gather(value, found);
     };
-    stack
+    root_module
         .data
         .iter()
         .for_each(|data| gather(data.type_name(), &data.attributes, &data.sensitive));
     gather(
         "",
         &Value::object(
-            stack
+            root_module
                 .variables
                 .named()
                 .map(|(name, value)| (name, value.clone())),
         ),
         &[],
     );
-    let Some(plan) = &stack.plan else { return };
+    let Some(plan) = &root_module.plan else {
+        return;
+    };
     for (address, created) in plan
         .changes
         .iter()

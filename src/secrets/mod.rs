@@ -13,7 +13,7 @@ pub use lines::SecretLines;
 use self::marks::Marks;
 use self::texts::Texts;
 use crate::model::{AttributePath, Step, Value};
-use crate::predict::{Estate, Subject};
+use crate::predict::{Instance, PredictedModule};
 use crate::terraform::config::words;
 
 pub const MASK: &str = "(sensitive)";
@@ -25,15 +25,15 @@ pub struct Secrets<'e> {
 }
 
 impl<'e> Secrets<'e> {
-    pub fn new(estates: &'e [Estate<'_>], credentials: &'e [String]) -> Self {
+    pub fn new(modules: &'e [PredictedModule<'_>], credentials: &'e [String]) -> Self {
         let gather = move || {
             let mut found: Vec<_> = credentials
                 .iter()
                 .map(|text| Value::from(text.as_str()))
                 .collect();
-            estates
+            modules
                 .iter()
-                .for_each(|estate| marks::gather(estate, &mut found));
+                .for_each(|module| marks::gather(module, &mut found));
             Texts::new(&found)
         };
         Self {
@@ -42,32 +42,32 @@ impl<'e> Secrets<'e> {
         }
     }
 
-    /// `value`, which stands at `path` in some view of the subject, fit to show.
-    pub fn mask(&self, subject: &Subject<'_>, path: &AttributePath, value: &Value) -> Value {
-        self.replace(subject, path, value, &|_| MASK.into())
+    /// `value`, which stands at `path` in some view of the instance, fit to show.
+    pub fn mask(&self, instance: &Instance<'_>, path: &AttributePath, value: &Value) -> Value {
+        self.replace(instance, path, value, &|_| MASK.into())
     }
 
     /// As [`mask`](Self::mask), with `stand_in` for each part that is or holds a secret.
     pub fn replace(
         &self,
-        subject: &Subject<'_>,
+        instance: &Instance<'_>,
         path: &AttributePath,
         value: &Value,
         stand_in: &dyn Fn(&Value) -> Value,
     ) -> Value {
         self.without_copies(
-            &Marks::of(subject).replace(path, value, &mut |secret| stand_in(secret)),
+            &Marks::of(instance).replace(path, value, &mut |secret| stand_in(secret)),
             stand_in,
         )
     }
 
     /// The path up to its first secret, since even the keys of a secret map are secret.
-    pub fn visible_path(&self, subject: &Subject<'_>, path: &AttributePath) -> AttributePath {
+    pub fn visible_path(&self, instance: &Instance<'_>, path: &AttributePath) -> AttributePath {
         let is_copy = |step: &Step| matches!(step, Step::Key(key) if self.texts().is_in(key));
         let steps = path
             .steps()
             .iter()
-            .take(Marks::of(subject).visible_steps(path))
+            .take(Marks::of(instance).visible_steps(path))
             .enumerate();
         steps
             .take_while(|(position, step)| *position == 0 || !is_copy(step))
@@ -80,9 +80,9 @@ impl<'e> Secrets<'e> {
         self.texts().scrub(text)
     }
 
-    /// Whether a line of the subject's configuration holds a secret, or sets something that looks like one.
-    pub fn is_in_line(&self, subject: &Subject<'_>, line: &str) -> bool {
-        let marks = Marks::of(subject);
+    /// Whether a line of the instance's configuration holds a secret, or sets something that looks like one.
+    pub fn is_in_line(&self, instance: &Instance<'_>, line: &str) -> bool {
+        let marks = Marks::of(instance);
         assigned_names(line).any(|name| marks.is_secret_name(name)) || self.is_copied_in(line)
     }
 

@@ -19,7 +19,7 @@ const SHOW: &str =
 
 /// The members that say what a JSON document is.
 #[derive(Deserialize)]
-struct Signs {
+struct DocumentKeys {
     version: Option<Value>,
     format_version: Option<Value>,
     #[serde(rename = "@level")]
@@ -52,7 +52,7 @@ impl Document {
         if let Some((cause, help)) = not_json(text) {
             return refuse(cause, help);
         }
-        let mut stream = serde_json::Deserializer::from_str(text).into_iter::<Signs>();
+        let mut stream = serde_json::Deserializer::from_str(text).into_iter::<DocumentKeys>();
         let signs = match stream.next() {
             Some(Ok(signs)) => signs,
             Some(Err(_)) if has_conflict(text) => return refuse(CONFLICT.0, CONFLICT.1),
@@ -77,7 +77,7 @@ impl Document {
     }
 }
 
-impl Signs {
+impl DocumentKeys {
     fn read(&self, json: &Json<'_>) -> Result<Document> {
         let refuse = |cause: &str, help: &str| Err(Error::new(json.name, cause, help));
         if self.encrypted_data.is_some() {

@@ -13,7 +13,7 @@ use super::command::Terraform;
 use super::config::{Configuration, VariableOptions, Variables};
 use super::document::{Document, is_saved_plan};
 use super::folder::{Folder, is_configuration};
-use super::{Plan, Stack, State};
+use super::{Plan, RootModule, State};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::Remark;
@@ -53,7 +53,7 @@ pub(super) struct Named<T> {
 }
 
 impl Inputs {
-    pub fn load(&self, environment: &BTreeMap<String, String>) -> Result<Vec<Stack>> {
+    pub fn load(&self, environment: &BTreeMap<String, String>) -> Result<Vec<RootModule>> {
         if self
             .paths
             .iter()
@@ -69,33 +69,33 @@ impl Inputs {
             ));
         }
         match (self.paths.as_slice(), self.plan.as_deref()) {
-            ([], None) => self.stacks(Path::new("."), None, environment),
-            ([], Some(plan)) => self.stacks(plan, Some(plan), environment),
-            ([state], plan) => self.stacks(state, plan, environment),
+            ([], None) => self.root_modules(Path::new("."), None, environment),
+            ([], Some(plan)) => self.root_modules(plan, Some(plan), environment),
+            ([state], plan) => self.root_modules(state, plan, environment),
             (_, Some(_)) => Err(Error::new(
                 "--plan",
                 "belongs to one state",
                 "name several plans as arguments, without --plan",
             )),
             (paths, None) => {
-                let mut stacks = Vec::new();
+                let mut root_modules = Vec::new();
                 for path in paths {
-                    stacks.extend(self.stacks(path, None, environment)?);
+                    root_modules.extend(self.root_modules(path, None, environment)?);
                 }
                 let mut names = HashSet::new();
-                stacks.retain(|stack| names.insert(stack.source.name.clone()));
-                Ok(stacks)
+                root_modules.retain(|root_module| names.insert(root_module.source.name.clone()));
+                Ok(root_modules)
             }
         }
     }
 
-    /// One stack; or two, where the plan was not made from the state.
-    fn stacks(
+    /// One root module; or two, where the plan was not made from the state.
+    fn root_modules(
         &self,
         path: &Path,
         plan: Option<&Path>,
         environment: &BTreeMap<String, String>,
-    ) -> Result<Vec<Stack>> {
+    ) -> Result<Vec<RootModule>> {
         let folder = self.folder_of(path)?;
         let opentofu = folder.is_opentofu();
         let parser = (self.config != ConfigChoice::Without).then(|| {
@@ -118,12 +118,12 @@ impl Inputs {
 
         let plan_alone = plan == Some(path);
         // With --config-dir, Terraform still runs in the folder that was named, which may be a wrapper's.
-        let workplace = if path.is_dir() {
+        let working_dir = if path.is_dir() {
             Folder::at(path)
         } else {
             folder.clone()
         };
-        let plan = plan.map(|plan| self.plan(plan, &workplace)).transpose()?;
+        let plan = plan.map(|plan| self.plan(plan, &working_dir)).transpose()?;
         let first = match plan_alone {
             true => None,
             false if path.is_dir() => {
@@ -135,7 +135,7 @@ impl Inputs {
                         .as_ref()
                         .is_some_and(Configuration::has_backend)
                 };
-                self.state_of(&workplace, declares_backend, is_first_plan)?
+                self.state_of(&working_dir, declares_backend, is_first_plan)?
             }
             false => Some(self.read(path, &folder)?),
         };
@@ -176,20 +176,20 @@ impl Inputs {
             (None, plan) => (None, plan),
         };
 
-        let mut stacks = Stack::pair(&folder, state, plan);
+        let mut root_modules = RootModule::pair(&folder, state, plan);
         let mut parsed = LazyCell::force_mut(&mut configuration)
             .take()
-            .filter(|_| opentofu || !stacks[0].opentofu);
-        for stack in &mut stacks {
-            let reload = || Configuration::load(&folder, opentofu || stack.opentofu);
+            .filter(|_| opentofu || !root_modules[0].opentofu);
+        for root_module in &mut root_modules {
+            let reload = || Configuration::load(&folder, opentofu || root_module.opentofu);
             let found = (self.config != ConfigChoice::Without)
                 .then(|| parsed.take().unwrap_or_else(reload));
-            stack.workplace = workplace.clone();
-            self.complete(stack, found, environment)?;
-            let is_pulled = path.is_dir() && stack.source.state == Some(files::display(path));
-            stack.source.workspace = is_pulled.then(|| workplace.workspace.clone());
+            root_module.working_dir = working_dir.clone();
+            self.complete(root_module, found, environment)?;
+            let is_pulled = path.is_dir() && root_module.source.state == Some(files::display(path));
+            root_module.source.workspace = is_pulled.then(|| working_dir.workspace.clone());
         }
-        Ok(stacks)
+        Ok(root_modules)
     }
 
     fn folder_of(&self, path: &Path) -> Result<Folder> {
@@ -318,54 +318,58 @@ impl Inputs {
     /// Adds what the folder tells, unless it belongs to another state.
     fn complete(
         &self,
-        stack: &mut Stack,
+        root_module: &mut RootModule,
         found: Option<Configuration>,
         environment: &BTreeMap<String, String>,
     ) -> Result<()> {
-        let name = files::display(&stack.folder.path);
+        let name = files::display(&root_module.folder.path);
         let found = found.filter(|configuration| !configuration.is_empty());
         let is_stranger = found
             .as_ref()
-            .is_some_and(|configuration| !stack.is_declared_by(configuration));
+            .is_some_and(|configuration| !root_module.is_declared_by(configuration));
         match (&self.config, found) {
             (ConfigChoice::At(folder), None) => return Err(no_configuration(folder, "holds no .tf files")),
-            (ConfigChoice::Beside, Some(_)) if is_stranger => stack.remarks.push(Remark::warning(format!(
+            (ConfigChoice::Beside, Some(_)) if is_stranger => root_module.remarks.push(Remark::warning(format!(
                 "the configuration in {} was skipped, since it does not declare the resources of {}; \
                  name the right folder with --config-dir",
                 place(&name),
-                place(&stack.source.name)
+                place(&root_module.source.name)
             ))),
             (_, Some(configuration)) => {
-                let planned = stack.plan.as_ref().map(|plan| &plan.variables);
-                stack.variables = Variables::resolve(&configuration, &self.variables, planned, environment)?;
-                stack.remarks.extend(self.variables.undeclared(&configuration).map(|number| {
+                let planned = root_module.plan.as_ref().map(|plan| &plan.variables);
+                root_module.variables = Variables::resolve(&configuration, &self.variables, planned, environment)?;
+                root_module.remarks.extend(self.variables.undeclared(&configuration).map(|number| {
                     Remark::warning(format!(
                         "--var number {number} has no effect, since no variable of that name was found in {}; \
                          check its spelling",
                         place(&name)
                     ))
                 }));
-                (stack.source.configuration, stack.configuration) = (Some(name), Some(configuration));
+                (root_module.source.configuration, root_module.configuration) = (Some(name), Some(configuration));
             }
             (_, None) => {}
         }
-        stack.resolve_aliases();
-        if !is_stranger || stack.configuration.is_some() {
+        root_module.resolve_aliases();
+        if !is_stranger || root_module.configuration.is_some() {
             let or_workplace = |own: BTreeMap<_, _>| {
                 if own.is_empty() {
-                    stack.workplace.selected_versions()
+                    root_module.working_dir.selected_versions()
                 } else {
                     Ok(own)
                 }
             };
-            match stack.folder.selected_versions().and_then(or_workplace) {
-                Ok(selected) => stack.provider_versions = selected,
-                Err(error) => stack
+            match root_module
+                .folder
+                .selected_versions()
+                .and_then(or_workplace)
+            {
+                Ok(selected) => root_module.provider_versions = selected,
+                Err(error) => root_module
                     .remarks
                     .push(Remark::warning(format!("{error}; {}", error.help))),
             }
         }
-        stack
+        root_module
             .provider_versions
             .extend(self.provider_versions.clone());
         Ok(())

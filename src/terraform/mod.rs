@@ -10,14 +10,14 @@ mod legacy_state;
 mod plan;
 mod plan_config;
 mod provider_ref;
+mod root_module;
 mod shown_state;
-mod stack;
 mod state;
 mod stored;
 
 pub use input::{ConfigChoice, Inputs};
 pub use plan::Plan;
 use plan_config::PlanConfiguration;
-pub use stack::Stack;
+pub use root_module::RootModule;
 use state::State;
 pub use stored::Stored;

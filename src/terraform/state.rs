@@ -92,7 +92,7 @@ struct Block {
     type_name: CompactString,
     name: CompactString,
     provider: Option<String>,
-    instances: Vec<Instance>,
+    instances: Vec<StoredInstance>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -114,7 +114,7 @@ impl StoredMode {
 }
 
 #[derive(Deserialize)]
-struct Instance {
+struct StoredInstance {
     #[serde(default)]
     index_key: Value,
     /// OpenTofu puts it here where the provider block has `for_each`.

@@ -3,30 +3,30 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::Stack;
+use super::RootModule;
 use super::config::{Outcome, World};
 use crate::model::{Address, Configured, Resource};
 
 /// The objects as the state holds them, which is all that provider blocks may rest on.
 pub struct Stored<'a> {
-    pub stack: &'a Stack,
+    pub root_module: &'a RootModule,
     index: OnceCell<HashMap<&'a Address, &'a Resource>>,
 }
 
 impl<'a> Stored<'a> {
-    pub fn new(stack: &'a Stack) -> Self {
+    pub fn new(root_module: &'a RootModule) -> Self {
         Self {
-            stack,
+            root_module,
             index: OnceCell::new(),
         }
     }
 
     fn get(&self, address: &Address) -> Option<&'a Resource> {
         let all = || {
-            self.stack
+            self.root_module
                 .resources
                 .iter()
-                .chain(&self.stack.data)
+                .chain(&self.root_module.data)
                 .map(|it| (&it.address, it))
                 .collect()
         };

@@ -4,7 +4,7 @@ pub(super) mod aws;
 mod google;
 pub mod opc;
 
-use super::{Nature, shape};
+use super::{DifferenceKind, shape};
 use crate::catalog::Grammar;
 use crate::model::Value;
 
@@ -14,10 +14,10 @@ pub(super) fn relate(
     names: [&str; 2],
     resources: [&Value; 2],
     own_prefix: Option<&str>,
-) -> Option<Nature> {
+) -> Option<DifferenceKind> {
     match grammar {
-        Grammar::Aws => aws::are_one(names, resources).then_some(Nature::Prefix),
-        Grammar::Google => google::are_one(names, resources).then_some(Nature::Prefix),
+        Grammar::Aws => aws::are_one(names, resources).then_some(DifferenceKind::Prefix),
+        Grammar::Google => google::are_one(names, resources).then_some(DifferenceKind::Prefix),
         Grammar::Opc => opc::relate(names, own_prefix),
     }
 }
@@ -33,7 +33,7 @@ pub fn refers_to(
     held == name
         || shape::is_azure_id(held) && held.eq_ignore_ascii_case(name)
         || grammar.and_then(|grammar| relate(grammar, [held, name], [holder; 2], own_prefix))
-            == Some(Nature::Prefix)
+            == Some(DifferenceKind::Prefix)
 }
 
 /// Whether the text is a security group or a principal. A list of those grants the same in any order.

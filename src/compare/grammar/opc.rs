@@ -1,6 +1,6 @@
 //! Oracle Compute Classic: `/Compute-domain/user/name`, perhaps after a tag such as `seclist:`.
 
-use crate::compare::Nature;
+use crate::compare::DifferenceKind;
 
 const TAGS: [&str; 2] = ["seclist:", "seciplist:"];
 
@@ -36,20 +36,20 @@ impl<'t> Name<'t> {
     }
 }
 
-pub(super) fn relate(names: [&str; 2], own_prefix: Option<&str>) -> Option<Nature> {
+pub(super) fn relate(names: [&str; 2], own_prefix: Option<&str>) -> Option<DifferenceKind> {
     let [left, right] = names.map(Name::parse);
     if left.tag != right.tag || left.short != right.short {
         return None;
     }
     match (left.owner, right.owner) {
         (None, owner @ Some(_)) | (owner @ Some(_), None) if owner == own_prefix => {
-            Some(Nature::Prefix)
+            Some(DifferenceKind::Prefix)
         }
         // The security list that the API attaches by itself.
         (None, Some(owner)) if owner.ends_with("/default") && left.short == "default" => {
-            Some(Nature::Prefix)
+            Some(DifferenceKind::Prefix)
         }
-        (None, Some(_)) => Some(Nature::LostOwner),
+        (None, Some(_)) => Some(DifferenceKind::LostOwner),
         _ => None,
     }
 }

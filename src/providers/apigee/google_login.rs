@@ -11,8 +11,8 @@ use super::login::oauth_session;
 use crate::files;
 use crate::http::{Client, Connection, Credential, Endpoint, Failure, Login, Payload};
 use crate::model::{Remark, Value};
+use crate::providers::run::ProviderRun;
 use crate::providers::settings::{Setting, Settings};
-use crate::providers::visit::Visit;
 
 pub const TOKEN: Setting = Setting::new("access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]);
 pub const KEY: Setting = Setting::new(
@@ -42,20 +42,23 @@ enum Proof {
     Key(Box<Login>),
 }
 
-pub async fn connect<'a>(visit: &Visit<'a>, organizations: String) -> Result<Client<'a>, Failure> {
-    let settings = &visit.settings;
+pub async fn connect<'a>(
+    run: &ProviderRun<'a>,
+    organizations: String,
+) -> Result<Client<'a>, Failure> {
+    let settings = &run.settings;
     let default = format!(
         "https://apigee.{}/v1/",
         settings.text(&UNIVERSE)?.unwrap_or("googleapis.com")
     );
     let endpoint = settings.endpoint(&ENDPOINT, Some(&default))?;
-    let proof = proof(visit)?;
+    let proof = proof(run)?;
     if settings.text(&IMPERSONATE) != Ok(None) {
-        visit.remark(Remark::note(
+        run.remark(Remark::note(
             "Apigee is read with the credentials themselves, not as the impersonated account",
         ));
     }
-    let mut client = visit.connect(Connection::new(endpoint, DIALECT), Some(organizations));
+    let mut client = run.connect(Connection::new(endpoint, DIALECT), Some(organizations));
     match proof {
         Proof::Token(credential) => client.authorize(credential),
         Proof::Key(login) => client.log_in(*login).await?,
@@ -64,8 +67,8 @@ pub async fn connect<'a>(visit: &Visit<'a>, organizations: String) -> Result<Cli
 }
 
 /// Either argument comes before any variable, and a token before a key.
-fn proof(visit: &Visit<'_>) -> Result<Proof, Failure> {
-    let settings = &visit.settings;
+fn proof(run: &ProviderRun<'_>) -> Result<Proof, Failure> {
+    let settings = &run.settings;
     let argument = |setting: &Setting| settings.text(&Setting::new(setting.argument, &[]));
     let token = match argument(&TOKEN)? {
         None if argument(&KEY)?.is_none() => settings.text(&TOKEN)?,
@@ -73,11 +76,11 @@ fn proof(visit: &Visit<'_>) -> Result<Proof, Failure> {
     };
     if let Some(token) = token {
         return Ok(Proof::Token(Credential::bearer(
-            &text_or_file(visit, token).into(),
+            &text_or_file(run, token).into(),
         )?));
     }
     let key = match settings.text(&KEY)? {
-        Some(key) => text_or_file(visit, key),
+        Some(key) => text_or_file(run, key),
         None => gcloud_login(settings).ok_or_else(|| settings.missing(&[TOKEN, KEY]))?,
     };
     let key = serde_json::from_str(&key).map_err(|_| {
@@ -90,13 +93,13 @@ fn proof(visit: &Visit<'_>) -> Result<Proof, Failure> {
 }
 
 /// The provider takes either for both settings.
-fn text_or_file(visit: &Visit<'_>, written: &str) -> String {
+fn text_or_file(run: &ProviderRun<'_>, written: &str) -> String {
     let path = match (
         written.strip_prefix("~/"),
-        visit.settings.environment.get("HOME"),
+        run.settings.environment.get("HOME"),
     ) {
         (Some(below), Some(home)) => Path::new(home).join(below),
-        _ => visit.folder.join(written),
+        _ => run.folder.join(written),
     };
     read(&path).unwrap_or_else(|| written.to_owned())
 }

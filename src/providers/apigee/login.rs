@@ -2,8 +2,8 @@
 
 use super::DIALECT;
 use crate::http::{Answer, Client, Connection, Credential, Endpoint, Failure, Login, Payload};
+use crate::providers::run::ProviderRun;
 use crate::providers::settings::{Setting, Settings};
-use crate::providers::visit::Visit;
 
 pub const ORGANIZATION: Setting = Setting::new("organization", &["APIGEE_ORGANIZATION"]);
 pub const PASSWORD: Setting = Setting::new("password", &["APIGEE_PASSWORD"]);
@@ -61,11 +61,11 @@ impl Server {
     }
 }
 
-pub async fn connect<'a>(visit: &Visit<'a>, organization: &str) -> Result<Client<'a>, Failure> {
-    let settings = &visit.settings;
+pub async fn connect<'a>(run: &ProviderRun<'a>, organization: &str) -> Result<Client<'a>, Failure> {
+    let settings = &run.settings;
     let endpoint = API.endpoint(settings, settings.text(&API.host)?.unwrap_or(EDGE_HOST))?;
     let connect = || {
-        visit.connect(
+        run.connect(
             Connection::new(endpoint, DIALECT),
             Some(organization.into()),
         )

@@ -19,33 +19,33 @@ use std::collections::BTreeSet;
 use futures::FutureExt;
 
 use self::organization::Organization;
-use super::visit::Visit;
+use super::run::ProviderRun;
 use super::{Observations, Provider};
-use crate::http::{Answer, Client, Complaint, Dialect};
+use crate::http::{Answer, ApiError, Client, Dialect};
 use crate::model::{Context, Live, Observation, Resource};
 
 pub const PROVIDER: Provider = Provider {
     names: &["apigee"],
     credentials: &[login::PASSWORD, login::TOKEN],
     context: |_| Context::default(),
-    observe: |visit| observe(visit).boxed_local(),
+    observe: |run| observe(run).boxed_local(),
 };
 
 pub const GOOGLE_PROVIDER: Provider = Provider {
     names: &["google", "google-beta"],
     credentials: &[google_login::TOKEN, google_login::KEY],
     context: |_| Context::default(),
-    observe: |visit| observe_for_google(visit).boxed_local(),
+    observe: |run| observe_for_google(run).boxed_local(),
 };
 
 const DIALECT: Dialect = Dialect {
     accept: "application/json",
-    complaint,
+    api_error,
     rate_limit_reset: |_| None,
 };
 
 /// Edge, X and the OAuth servers each have a shape of their own.
-fn complaint(answer: &Answer) -> Option<Complaint> {
+fn api_error(answer: &Answer) -> Option<ApiError> {
     let body = answer.json().ok()?;
     let shapes = [
         [&body["code"], &body["message"]],
@@ -53,33 +53,33 @@ fn complaint(answer: &Answer) -> Option<Complaint> {
         [&body["error"], &body["error_description"]],
     ];
     shapes.iter().find_map(|[code, message]| {
-        Some(Complaint {
+        Some(ApiError {
             code: code.as_str()?.into(),
             message: message.as_str()?.into(),
         })
     })
 }
 
-async fn observe(visit: &Visit<'_>) -> Observations {
-    let organization = visit.settings.required(&login::ORGANIZATION)?;
-    let client = login::connect(visit, organization).await?;
-    Ok(observe_all(visit, &client, |_| organization).await)
+async fn observe(run: &ProviderRun<'_>) -> Observations {
+    let organization = run.settings.required(&login::ORGANIZATION)?;
+    let client = login::connect(run, organization).await?;
+    Ok(observe_all(run, &client, |_| organization).await)
 }
 
 /// Google's provider has no organization of its own: each resource names one.
-async fn observe_for_google(visit: &Visit<'_>) -> Observations {
-    let organizations: BTreeSet<_> = visit
+async fn observe_for_google(run: &ProviderRun<'_>) -> Observations {
+    let organizations: BTreeSet<_> = run
         .resources
         .iter()
         .map(|resource| location::organization(resource))
         .collect();
     let identity = Vec::from_iter(organizations).join(", ");
-    let client = google_login::connect(visit, identity).await?;
-    Ok(observe_all(visit, &client, location::organization).await)
+    let client = google_login::connect(run, identity).await?;
+    Ok(observe_all(run, &client, location::organization).await)
 }
 
 async fn observe_all<'a>(
-    visit: &Visit<'a>,
+    run: &ProviderRun<'a>,
     client: &Client<'_>,
     organization_of: impl Fn(&'a Resource) -> &'a str,
 ) -> Vec<Observation> {
@@ -124,12 +124,11 @@ async fn observe_all<'a>(
         };
         lives.into_iter().map(Observation::from).collect()
     };
-    visit
-        .in_batches(
-            |resource| (organization_of(resource), family(resource.type_name())),
-            observe_batch,
-        )
-        .await
+    run.in_batches(
+        |resource| (organization_of(resource), family(resource.type_name())),
+        observe_batch,
+    )
+    .await
 }
 
 /// Types that are read from the same answers are observed together.

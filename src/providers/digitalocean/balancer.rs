@@ -8,13 +8,13 @@ use super::certificate::{Certificates, HOLDERS, goes_by_name, used_by};
 use super::collection::BALANCERS;
 use crate::http::{Client, Failure};
 use crate::model::{Alias, Live, Observation, Related, Remark, Resource, Value};
+use crate::providers::run::ProviderRun;
 use crate::providers::view::{View, each_of, only};
-use crate::providers::visit::Visit;
 
 const CERTIFICATE_KEYS: [&str; 2] = ["certificate_id", "certificate_name"];
 
 pub async fn observe(
-    visit: &Visit<'_>,
+    run: &ProviderRun<'_>,
     client: &Client<'_>,
     certificates: &Certificates<'_>,
     resources: &[&Resource],
@@ -25,7 +25,7 @@ pub async fn observe(
     for (live, stored) in lives.into_iter().zip(resources) {
         observations.push(match live {
             Live::Found(view) if used_by(&view).next().is_some() => {
-                with_certificates(visit, view, stored, certificates.by_uuid().await)
+                with_certificates(run, view, stored, certificates.by_uuid().await)
             }
             other => other.into(),
         });
@@ -34,7 +34,7 @@ pub async fn observe(
 }
 
 fn with_certificates(
-    visit: &Visit,
+    run: &ProviderRun,
     view: Value,
     stored: &Resource,
     certificates: Result<&BTreeMap<String, Value>, Failure>,
@@ -54,7 +54,7 @@ fn with_certificates(
         Ok(_) => Failure::new("it uses a certificate that the API does not list; try again").into(),
         Err(failure) if failure.status() == Some(403) => {
             let message = "the certificates of load balancers were not checked: the token lacks certificate:read";
-            visit.remark(Remark::warning(message));
+            run.remark(Remark::warning(message));
             Live::Found(by_name(&view, name_of))
         }
         Err(failure) => failure.clone().into(),

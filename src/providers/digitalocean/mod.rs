@@ -14,17 +14,17 @@ use futures::FutureExt;
 
 use self::certificate::Certificates;
 use self::collection::Collection;
+use super::run::ProviderRun;
 use super::settings::Setting;
-use super::visit::Visit;
 use super::{Observations, Provider};
-use crate::http::{Answer, Client, Complaint, Connection, Credential, Dialect, Failure};
+use crate::http::{Answer, ApiError, Client, Connection, Credential, Dialect, Failure};
 use crate::model::{Context, Live, Observation, Resource};
 
 pub const PROVIDER: Provider = Provider {
     names: &["digitalocean"],
     credentials: &[TOKEN, SPACES_SECRET_KEY],
     context: |_| Context::default(),
-    observe: |visit| observe(visit).boxed_local(),
+    observe: |run| observe(run).boxed_local(),
 };
 
 const TOKEN: Setting = Setting::new(
@@ -37,27 +37,27 @@ const PACE: Setting = Setting::new("requests_per_second", &["DIGITALOCEAN_REQUES
 
 const DIALECT: Dialect = Dialect {
     accept: "application/json",
-    complaint,
+    api_error,
     rate_limit_reset: |answer| answer.wait_until("ratelimit-reset"),
 };
 
-fn complaint(answer: &Answer) -> Option<Complaint> {
+fn api_error(answer: &Answer) -> Option<ApiError> {
     let error = answer.json().ok()?;
-    Some(Complaint {
+    Some(ApiError {
         code: error["id"].as_str()?.into(),
         message: error["message"].as_str()?.into(),
     })
 }
 
-async fn observe(visit: &Visit<'_>) -> Observations {
-    let client = &connect(visit)?;
-    let certificates = &Certificates::new(client, visit.resources);
+async fn observe(run: &ProviderRun<'_>) -> Observations {
+    let client = &connect(run)?;
+    let certificates = &Certificates::new(client, run.resources);
     let observe_batch = async |(type_name, zone): (&str, &str), batch: &[&Resource]| {
         let lives = match type_name.trim_start_matches("digitalocean_") {
-            "loadbalancer" => return balancer::observe(visit, client, certificates, batch).await,
+            "loadbalancer" => return balancer::observe(run, client, certificates, batch).await,
             "certificate" => certificates.observe(batch).await,
             "database_cluster" => database::observe(client, batch).await,
-            "project" => project::observe(visit, client, batch).await,
+            "project" => project::observe(run, client, batch).await,
             "domain" => collection::DOMAINS.find(client, batch, views::named).await,
             "droplet" => {
                 collection::DROPLETS
@@ -101,7 +101,7 @@ async fn observe(visit: &Visit<'_>) -> Observations {
         };
         lives.into_iter().map(Observation::from).collect()
     };
-    Ok(visit
+    Ok(run
         .in_batches(
             |resource| (resource.type_name(), resource.attributes["domain"].text()),
             observe_batch,
@@ -109,8 +109,8 @@ async fn observe(visit: &Visit<'_>) -> Observations {
         .await)
 }
 
-fn connect<'a>(visit: &Visit<'a>) -> Result<Client<'a>, Failure> {
-    let settings = &visit.settings;
+fn connect<'a>(run: &ProviderRun<'a>) -> Result<Client<'a>, Failure> {
+    let settings = &run.settings;
     let mut endpoint = settings.endpoint(&ENDPOINT, Some("https://api.digitalocean.com"))?;
     // The provider forgives this slip. Asked below `/v2/v2`, the API would say that everything is gone.
     if endpoint.to_string() == format!("{}/v2", endpoint.root()) {
@@ -118,7 +118,7 @@ fn connect<'a>(visit: &Visit<'a>) -> Result<Client<'a>, Failure> {
     }
     let credential = Credential::bearer(&settings.required_secret(&TOKEN)?)?;
     let requests_per_second = settings.number(&PACE)?.unwrap_or_default();
-    let mut client = visit.connect(
+    let mut client = run.connect(
         Connection {
             requests_per_second,
             ..Connection::new(endpoint, DIALECT)

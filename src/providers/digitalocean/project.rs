@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::collection::{self, Collection, PROJECTS, complete};
 use crate::http::{Client, Failure};
 use crate::model::{Live, Remark, Resource, Value};
+use crate::providers::run::ProviderRun;
 use crate::providers::view::View;
-use crate::providers::visit::Visit;
 
 /// How the URNs of each collection's objects begin.
 const MEMBER_KINDS: [(&str, Collection); 9] = [
@@ -21,9 +21,13 @@ const MEMBER_KINDS: [(&str, Collection); 9] = [
     ("do:volume:", collection::VOLUMES),
 ];
 
-pub async fn observe(visit: &Visit<'_>, client: &Client<'_>, resources: &[&Resource]) -> Vec<Live> {
+pub async fn observe(
+    run: &ProviderRun<'_>,
+    client: &Client<'_>,
+    resources: &[&Resource],
+) -> Vec<Live> {
     let add_members = async |view: Value, stored: &Resource| {
-        Ok(view.with([("resources", members(visit, client, stored).await?)]))
+        Ok(view.with([("resources", members(run, client, stored).await?)]))
     };
     complete(
         PROJECTS.find(client, resources, view).await,
@@ -44,7 +48,7 @@ fn view(api: &Value, _: &Resource) -> Value {
 }
 
 async fn members(
-    visit: &Visit<'_>,
+    run: &ProviderRun<'_>,
     client: &Client<'_>,
     stored: &Resource,
 ) -> Result<Value, Failure> {
@@ -77,7 +81,7 @@ async fn members(
                 let message = format!(
                     "project members {prefix}* were not checked: the token may not read them"
                 );
-                visit.remark(Remark::warning(message));
+                run.remark(Remark::warning(message));
                 urns.extend(of_kind);
             }
             Err(failure) => return Err(failure),

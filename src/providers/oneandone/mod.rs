@@ -8,17 +8,17 @@ mod views;
 use futures::FutureExt;
 
 use super::lookup::Lookup;
+use super::run::ProviderRun;
 use super::settings::{Setting, Settings};
-use super::visit::Visit;
 use super::{Observations, Provider};
-use crate::http::{Answer, Client, Complaint, Connection, Credential, Dialect, Endpoint, Failure};
+use crate::http::{Answer, ApiError, Client, Connection, Credential, Dialect, Endpoint, Failure};
 use crate::model::{Context, Live, Observation, Resource, Value};
 
 pub const PROVIDER: Provider = Provider {
     names: &["oneandone"],
     credentials: &[TOKEN],
     context: |_| Context::default(),
-    observe: |visit| observe(visit).boxed_local(),
+    observe: |run| observe(run).boxed_local(),
 };
 
 const TOKEN: Setting = Setting::new("token", &["ONEANDONE_TOKEN"]);
@@ -28,20 +28,20 @@ const PUBLIC_ENDPOINT: &str = "https://cloudpanel-api.1and1.com/v1";
 
 const DIALECT: Dialect = Dialect {
     accept: "application/json",
-    complaint,
+    api_error,
     rate_limit_reset: |answer| answer.wait_for("x-rate-limit-reset"),
 };
 
-fn complaint(answer: &Answer) -> Option<Complaint> {
+fn api_error(answer: &Answer) -> Option<ApiError> {
     let error = answer.json().ok()?;
-    Some(Complaint {
+    Some(ApiError {
         code: error["type"].as_str()?.into(),
         message: error["message"].as_str()?.into(),
     })
 }
 
-async fn observe(visit: &Visit<'_>) -> Observations {
-    let client = &connect(visit)?;
+async fn observe(run: &ProviderRun<'_>) -> Observations {
+    let client = &connect(run)?;
     let observe_batch = async |type_name: &str, batch: &[&Resource]| {
         let lives = match type_name.trim_start_matches("oneandone_") {
             "firewall_policy" => find(client, "firewall_policies", batch, firewall::view).await,
@@ -59,7 +59,7 @@ async fn observe(visit: &Visit<'_>) -> Observations {
         };
         lives.into_iter().map(Observation::from).collect()
     };
-    Ok(visit.in_batches(Resource::type_name, observe_batch).await)
+    Ok(run.in_batches(Resource::type_name, observe_batch).await)
 }
 
 async fn find(
@@ -100,10 +100,10 @@ async fn find(
     }
 }
 
-fn connect<'a>(visit: &Visit<'a>) -> Result<Client<'a>, Failure> {
-    let endpoint = endpoint(&visit.settings)?;
-    let credential = Credential::header("x-token", &visit.settings.required_secret(&TOKEN)?)?;
-    let mut client = visit.connect(Connection::new(endpoint, DIALECT), None);
+fn connect<'a>(run: &ProviderRun<'a>) -> Result<Client<'a>, Failure> {
+    let endpoint = endpoint(&run.settings)?;
+    let credential = Credential::header("x-token", &run.settings.required_secret(&TOKEN)?)?;
+    let mut client = run.connect(Connection::new(endpoint, DIALECT), None);
     client.authorize(credential);
     Ok(client)
 }

@@ -10,12 +10,12 @@ use futures::FutureExt;
 
 use self::kinds::Kind;
 use super::lookup::Lookup;
+use super::run::ProviderRun;
 use super::settings::{Setting, Settings};
-use super::visit::Visit;
 use super::{Observations, Provider};
 use crate::compare::grammar::opc::{owner, qualified};
 use crate::http::{
-    Answer, Client, Complaint, Connection, Credential, Dialect, Failure, Login, Payload,
+    Answer, ApiError, Client, Connection, Credential, Dialect, Failure, Login, Payload,
 };
 use crate::model::{Context, Live, Observation, Resource};
 
@@ -26,7 +26,7 @@ pub const PROVIDER: Provider = Provider {
         own_prefix: own_prefix(settings).ok(),
         ..Context::default()
     },
-    observe: |visit| observe(visit).boxed_local(),
+    observe: |run| observe(run).boxed_local(),
 };
 
 const USER: Setting = Setting::new("user", &["OPC_USERNAME"]);
@@ -40,13 +40,13 @@ const SESSION_COOKIE: &str = "nimbula";
 
 const DIALECT: Dialect = Dialect {
     accept: MEDIA_TYPE,
-    complaint,
+    api_error,
     rate_limit_reset: |_| None,
 };
 
 /// The API has no codes for its errors.
-fn complaint(answer: &Answer) -> Option<Complaint> {
-    Some(Complaint {
+fn api_error(answer: &Answer) -> Option<ApiError> {
+    Some(ApiError {
         code: String::new(),
         message: answer.json().ok()?["message"].as_str()?.into(),
     })
@@ -60,9 +60,9 @@ fn own_prefix(settings: &Settings) -> Result<String, Failure> {
     ))
 }
 
-async fn observe(visit: &Visit<'_>) -> Observations {
-    let me = &own_prefix(&visit.settings)?;
-    let client = &connect(visit, me).await?;
+async fn observe(run: &ProviderRun<'_>) -> Observations {
+    let me = &own_prefix(&run.settings)?;
+    let client = &connect(run, me).await?;
     let observe_batch = async |(type_name, container): (&str, &str), batch: &[&Resource]| {
         let lives = match Kind::of(type_name) {
             Some(kind) => find(client, kind, container, me, batch).await,
@@ -70,7 +70,7 @@ async fn observe(visit: &Visit<'_>) -> Observations {
         };
         lives.into_iter().map(Observation::from).collect()
     };
-    Ok(visit
+    Ok(run
         .in_batches(
             |resource| (resource.type_name(), owner(name_of(resource)).unwrap_or(me)),
             observe_batch,
@@ -117,8 +117,8 @@ fn name_of(resource: &Resource) -> &str {
     }
 }
 
-async fn connect<'a>(visit: &Visit<'a>, me: &str) -> Result<Client<'a>, Failure> {
-    let settings = &visit.settings;
+async fn connect<'a>(run: &ProviderRun<'a>, me: &str) -> Result<Client<'a>, Failure> {
+    let settings = &run.settings;
     // The provider's request paths are absolute, so a path in the endpoint counts for nothing.
     let endpoint = settings.endpoint(&ENDPOINT, None)?.root();
     let fields = vec![
@@ -126,7 +126,7 @@ async fn connect<'a>(visit: &Visit<'a>, me: &str) -> Result<Client<'a>, Failure>
         ("password", settings.required_secret(&PASSWORD)?),
     ];
     let insecure = settings.flag(&INSECURE)?.unwrap_or_default();
-    let mut client = visit.connect(
+    let mut client = run.connect(
         Connection {
             insecure,
             ..Connection::new(endpoint, DIALECT)

@@ -1,13 +1,13 @@
 //! VMware Cloud Director's XML API, and its JSON API for the networks that only that one describes.
 
 mod api;
-mod estate;
-mod leads;
+mod inventory;
+mod name_lookups;
 mod network;
 mod query;
 mod session;
 mod storage;
-mod subject;
+mod target;
 #[cfg(test)]
 mod tests;
 mod vapp;
@@ -18,10 +18,10 @@ mod xml;
 use futures::{FutureExt, StreamExt, stream};
 
 use self::api::Api;
-use self::estate::Estate;
-use self::subject::Subject;
+use self::inventory::Inventory;
+use self::target::Target;
+use super::run::ProviderRun;
 use super::settings::Settings;
-use super::visit::Visit;
 use super::{Observations, Provider};
 use crate::model::{Context, Live, Observation, Resource};
 
@@ -29,7 +29,7 @@ pub const PROVIDER: Provider = Provider {
     names: &["vcd"],
     credentials: &[session::PASSWORD, session::TOKEN, session::API_TOKEN],
     context,
-    observe: |visit| observe(visit).boxed_local(),
+    observe: |run| observe(run).boxed_local(),
 };
 
 /// Enough resources under way to keep the client's slots full.
@@ -50,29 +50,29 @@ fn context(settings: &Settings) -> Context {
     }
 }
 
-async fn observe(visit: &Visit<'_>) -> Observations {
-    let api = Api::new(session::open(visit).await?);
-    let estate = Estate::new(visit, &api, context(&visit.settings));
-    let each = stream::iter(visit.resources).map(|resource| observe_one(&estate, resource));
+async fn observe(run: &ProviderRun<'_>) -> Observations {
+    let api = Api::new(session::open(run).await?);
+    let inventory = Inventory::new(run, &api, context(&run.settings));
+    let each = stream::iter(run.resources).map(|resource| observe_one(&inventory, resource));
     let observations = each.buffered(UNDER_WAY).collect().await;
-    drop(estate);
+    drop(inventory);
     api.session.close().await;
     Ok(observations)
 }
 
-async fn observe_one(estate: &Estate<'_>, resource: &Resource) -> Observation {
-    let subject = Subject::new(estate, resource);
+async fn observe_one(inventory: &Inventory<'_>, resource: &Resource) -> Observation {
+    let target = Target::new(inventory, resource);
     let view = match resource.type_name().trim_start_matches("vcd_") {
-        "catalog" => storage::catalog(&subject).await,
-        "independent_disk" => storage::independent_disk(&subject).await,
-        "network_isolated" | "network_routed" => network::in_vdc(&subject).await,
-        "network_isolated_v2" | "network_routed_v2" => network::v2(&subject).await,
-        "org_vdc" => vdc::observe(&subject).await,
-        "vapp" => vapp::observe(&subject).await,
-        "vapp_network" | "vapp_org_network" => network::in_vapp(&subject).await,
-        "vapp_vm" | "vm" => vm::observe(&subject).await,
-        "vm_internal_disk" => storage::internal_disk(&subject).await,
+        "catalog" => storage::catalog(&target).await,
+        "independent_disk" => storage::independent_disk(&target).await,
+        "network_isolated" | "network_routed" => network::in_vdc(&target).await,
+        "network_isolated_v2" | "network_routed_v2" => network::v2(&target).await,
+        "org_vdc" => vdc::observe(&target).await,
+        "vapp" => vapp::observe(&target).await,
+        "vapp_network" | "vapp_org_network" => network::in_vapp(&target).await,
+        "vapp_vm" | "vm" => vm::observe(&target).await,
+        "vm_internal_disk" => storage::internal_disk(&target).await,
         _ => return Live::Unsupported.into(),
     };
-    subject.conclude(view)
+    target.conclude(view)
 }

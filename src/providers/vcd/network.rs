@@ -2,7 +2,7 @@
 
 use super::api::{self, identified};
 use super::query::Listing;
-use super::subject::{Sought, Subject};
+use super::target::{LookupResult, Target};
 use super::vapp;
 use super::xml::{each, first, holder, uuid, uuid_of};
 use crate::model::Value;
@@ -10,18 +10,18 @@ use crate::providers::view::View;
 
 const V2: &str = "orgVdcNetworks";
 
-pub async fn in_vdc(subject: &Subject<'_>) -> Sought {
-    let Some(network) = subject.find(api::NETWORK, subject.uuid()?).await? else {
+pub async fn in_vdc(target: &Target<'_>) -> LookupResult {
+    let Some(network) = target.find(api::NETWORK, target.uuid()?).await? else {
         return Ok(None);
     };
-    subject.follow_scope(holder(&network)).await?;
-    subject
+    target.follow_scope(holder(&network)).await?;
+    target
         .follow_reference("edge_gateway", api::EDGE, &network["EdgeGateway"])
         .await?;
     let settings = &network["Configuration"];
     let view = addressing(vapp::described(&network), settings)
         .set("shared", network["IsShared"].is_true());
-    let view = if subject.resource.type_name() == "vcd_network_routed" {
+    let view = if target.resource.type_name() == "vcd_network_routed" {
         let interfaces = [
             ("SubInterface", "subinterface"),
             ("DistributedInterface", "distributed"),
@@ -30,7 +30,7 @@ pub async fn in_vdc(subject: &Subject<'_>) -> Sought {
             .into_iter()
             .find(|(flag, _)| settings[flag].is_true());
         view.rename("edge_gateway", "EdgeGateway.name").when(
-            !subject.state["interface_type"].is_empty(),
+            !target.state["interface_type"].is_empty(),
             |view| {
                 view.set(
                     "interface_type",
@@ -44,7 +44,7 @@ pub async fn in_vdc(subject: &Subject<'_>) -> Sought {
             network.get("ServiceConfig").map(isolated_dhcp_pools),
         )
     };
-    subject.with_maps(view.finish(), api::NETWORK).await
+    target.with_maps(view.finish(), api::NETWORK).await
 }
 
 fn isolated_dhcp_pools(services: &Value) -> Value {
@@ -95,20 +95,20 @@ fn ranges(ranges: &[Value], [start, end]: [&str; 2]) -> Value {
         .collect()
 }
 
-pub async fn v2(subject: &Subject<'_>) -> Sought {
-    let (session, uuid) = (&subject.api.session, subject.uuid()?);
+pub async fn v2(target: &Target<'_>) -> LookupResult {
+    let (session, uuid) = (&target.api.session, target.uuid()?);
     let answer = session
         .client
         .get(&session.json(V2).segment(api::NETWORK.id(uuid)))
         .await;
     let fetched = answer.and_then(|answer| identified(answer.json()?, uuid));
-    let Some(network) = subject
+    let Some(network) = target
         .confirm(fetched, Listing::Collection(V2), uuid)
         .await?
     else {
         return Ok(None);
     };
-    subject.follow_scope(None).await?;
+    target.follow_scope(None).await?;
     let subnet = |position: usize| {
         network["subnets"]["values"]
             .items()
@@ -143,7 +143,7 @@ pub async fn v2(subject: &Subject<'_>) -> Sought {
                 .set("secondary_prefix_length", secondary["prefixLength"].text())
                 .set("secondary_static_ip_pool", pools(secondary))
         });
-    let view = if subject.resource.type_name() == "vcd_network_routed_v2" {
+    let view = if target.resource.type_name() == "vcd_network_routed_v2" {
         view.rename("edge_gateway_id", "connection.routerRef.id")
             .rename("interface_type", "connection.connectionType")
             .rename("interface_type", "connection.connectionTypeValue")
@@ -161,7 +161,7 @@ pub async fn v2(subject: &Subject<'_>) -> Sought {
         .starts_with("urn:vcloud:vdcGroup:")
     {
         true => Ok(Some(view.finish())),
-        false => subject.with_maps(view.finish(), api::NETWORK).await,
+        false => target.with_maps(view.finish(), api::NETWORK).await,
     }
 }
 
@@ -178,16 +178,16 @@ pub fn config_uuid(config: &Value) -> Option<&str> {
     uuid_of(first(&config["Link"]))
 }
 
-pub async fn in_vapp(subject: &Subject<'_>) -> Sought {
-    let state = subject.state;
-    let is_own = subject.resource.type_name() == "vcd_vapp_network";
+pub async fn in_vapp(target: &Target<'_>) -> LookupResult {
+    let state = target.state;
+    let is_own = target.resource.type_name() == "vcd_vapp_network";
     let located = locate(
-        subject,
+        target,
         state[if is_own { "name" } else { "org_network_name" }].text(),
     )
     .await;
     let home = located.as_ref().ok().and_then(Option::as_ref);
-    vapp::follow(subject, home.map(|(vapp, _)| vapp)).await?;
+    vapp::follow(target, home.map(|(vapp, _)| vapp)).await?;
     let settings = home.map_or(&Value::Null, |(_, config)| &config["Configuration"]);
     let (parent, org_network) = (&settings["ParentNetwork"], state["org_network_name"].text());
     // A vApp's own network can be connected to another org network, which is drift and no fault of the name.
@@ -196,7 +196,7 @@ pub async fn in_vapp(subject: &Subject<'_>) -> Sought {
     } else {
         parent
     };
-    subject
+    target
         .follow_org_network(("org_network_name", org_network), attached)
         .await?;
     let Some((_, config)) = home else {
@@ -240,15 +240,15 @@ fn vapp_dhcp_pool(service: &Value) -> Value {
 }
 
 /// The vApp and the network's part of it: by ID wherever that is, and failing that by name, as the provider does.
-async fn locate(subject: &Subject<'_>, name: &str) -> Sought<(Value, Value)> {
+async fn locate(target: &Target<'_>, name: &str) -> LookupResult<(Value, Value)> {
     let named_in = |vapp: Value| {
         config_named(&vapp, name)
             .cloned()
             .map(|config| (vapp, config))
     };
     // Provider 2.6 has the name for an ID.
-    let Some(wanted) = uuid(subject.resource.id()).filter(|_| subject.resource.id() != name) else {
-        return Ok(vapp::meant(subject).await?.and_then(named_in));
+    let Some(wanted) = uuid(target.resource.id()).filter(|_| target.resource.id() != name) else {
+        return Ok(vapp::meant(target).await?.and_then(named_in));
     };
     let within = |vapp: Value| {
         let config = configs(&vapp)
@@ -256,28 +256,28 @@ async fn locate(subject: &Subject<'_>, name: &str) -> Sought<(Value, Value)> {
             .clone();
         Some((vapp, config))
     };
-    let named = vapp::named(subject).await?;
+    let named = vapp::named(target).await?;
     if let Some(found) = named.clone().and_then(within) {
         return Ok(Some(found));
     }
-    let listed = subject.api.list(api::VAPP_NETWORK.listing).await?;
+    let listed = target.api.list(api::VAPP_NETWORK.listing).await?;
     if let Some(home) = listed
         .get(wanted)
         .and_then(|record| uuid(record["vApp"].text()))
     {
-        return subject.api.entity(api::VAPP, home).await.map(within);
+        return target.api.entity(api::VAPP, home).await.map(within);
     }
-    subject.require_sight().await?;
-    let is_managed = subject
-        .estate
+    target.require_sight().await?;
+    let is_managed = target
+        .inventory
         .managed(
-            &subject.scope,
+            &target.scope,
             api::VAPP,
-            &[subject.state["vapp_name"].text()],
+            &[target.state["vapp_name"].text()],
         )
         .is_some();
     let home = if is_managed {
-        vapp::meant(subject).await?
+        vapp::meant(target).await?
     } else {
         named
     };

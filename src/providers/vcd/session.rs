@@ -8,12 +8,12 @@ use secrecy::{ExposeSecret, SecretString};
 use super::xml::{each, to_value};
 use crate::files;
 use crate::http::{
-    Answer, Client, Complaint, Connection, Credential, Dialect, Endpoint, Failure, Login, Payload,
+    Answer, ApiError, Client, Connection, Credential, Dialect, Endpoint, Failure, Login, Payload,
     Request,
 };
 use crate::model::Value;
+use crate::providers::run::ProviderRun;
 use crate::providers::settings::{Setting, Settings};
-use crate::providers::visit::Visit;
 
 pub const ORG: Setting = Setting::new("org", &["VCD_ORG"]);
 pub const VDC: Setting = Setting::new("vdc", &["VCD_VDC"]);
@@ -31,7 +31,7 @@ const INSECURE: Setting = Setting::new("allow_unverified_ssl", &["VCD_ALLOW_UNVE
 
 const DIALECT: Dialect = Dialect {
     accept: "application/*+xml",
-    complaint,
+    api_error,
     rate_limit_reset: |_| None,
 };
 
@@ -72,13 +72,13 @@ pub struct Session<'a> {
     is_ours: bool,
 }
 
-pub async fn open<'a>(visit: &Visit<'a>) -> Result<Session<'a>, Failure> {
-    let settings = &visit.settings;
+pub async fn open<'a>(run: &ProviderRun<'a>) -> Result<Session<'a>, Failure> {
+    let settings = &run.settings;
     let endpoint = with_api_path(settings.endpoint(&URL, None)?);
     let org = settings
         .text(&LOGIN_ORG)?
         .map_or_else(|| settings.required(&ORG), Ok)?;
-    let proof = proof(settings, visit.folder)?;
+    let proof = proof(settings, run.folder)?;
     let (root, insecure) = (
         endpoint.root(),
         settings.flag(&INSECURE)?.unwrap_or_default(),
@@ -87,7 +87,7 @@ pub async fn open<'a>(visit: &Visit<'a>) -> Result<Session<'a>, Failure> {
         insecure,
         ..Connection::new(endpoint, DIALECT)
     };
-    let client = visit.connect(connection, Some(format!("org {org}")));
+    let client = run.connect(connection, Some(format!("org {org}")));
     let version = negotiate(&client).await?;
     let mut session = Session {
         client,
@@ -287,7 +287,7 @@ async fn negotiate(client: &Client<'_>) -> Result<Version, Failure> {
         .ok_or_else(|| Failure::lacking("VersionInfo"))
 }
 
-fn complaint(answer: &Answer) -> Option<Complaint> {
+fn api_error(answer: &Answer) -> Option<ApiError> {
     let error = answer
         .xml("Error")
         .map(|error| to_value(error.root_element()))
@@ -299,7 +299,7 @@ fn complaint(answer: &Answer) -> Option<Complaint> {
     ]
     .into_iter()
     .find_map(|(code, message)| {
-        Some(Complaint {
+        Some(ApiError {
             code: error[code].as_str()?.into(),
             message: error[message].text().into(),
         })

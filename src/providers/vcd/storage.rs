@@ -1,23 +1,23 @@
 //! Disks and catalogs.
 
-use super::subject::{Sought, Subject};
-use super::vm::{self, Housed};
+use super::target::{LookupResult, Target};
+use super::vm::{self, VmInVapp};
 use super::xml::{bearing, first, holder, uuid_of};
 use super::{api, vapp};
 use crate::http::Failure;
 use crate::providers::view::View;
 
-pub async fn independent_disk(subject: &Subject<'_>) -> Sought {
-    let Some(disk) = subject.find(api::DISK, subject.uuid()?).await? else {
+pub async fn independent_disk(target: &Target<'_>) -> LookupResult {
+    let Some(disk) = target.find(api::DISK, target.uuid()?).await? else {
         return Ok(None);
     };
-    subject.follow_scope(holder(&disk)).await?;
-    subject.follow_profile().await?;
+    target.follow_scope(holder(&disk)).await?;
+    target.follow_profile().await?;
     // Before API 33.0 the size is in bytes.
     let size = disk["sizeMb"]
         .as_u64()
         .or_else(|| Some(disk["size"].as_u64()? >> 20));
-    let size_name = if subject.state["size_in_mb"].is_blank() {
+    let size_name = if target.state["size_in_mb"].is_blank() {
         "size"
     } else {
         "size_in_mb"
@@ -35,34 +35,37 @@ pub async fn independent_disk(subject: &Subject<'_>) -> Sought {
         .set_some("bus_sub_type", controller)
         .rename("sharing_type", "sharingType")
         .rename("storage_profile", "StorageProfile.name");
-    subject.with_maps(view.finish(), api::DISK).await
+    target.with_maps(view.finish(), api::DISK).await
 }
 
-pub async fn internal_disk(subject: &Subject<'_>) -> Sought {
-    let vm_name = subject.state["vm_name"].text();
-    let located = owner(subject, vm_name).await;
-    let housed = located.as_ref().ok().and_then(Option::as_ref);
-    vapp::follow(subject, housed.map(|housed| &housed.vapp)).await?;
-    if let Some(vapp) = vapp::named(subject).await? {
-        let attached = housed.and_then(|housed| uuid_of(&housed.vm));
-        subject.lead(
+pub async fn internal_disk(target: &Target<'_>) -> LookupResult {
+    let vm_name = target.state["vm_name"].text();
+    let located = owner(target, vm_name).await;
+    let found_vm = located.as_ref().ok().and_then(Option::as_ref);
+    vapp::follow(target, found_vm.map(|found_vm| &found_vm.vapp)).await?;
+    if let Some(vapp) = vapp::named(target).await? {
+        let attached = found_vm.and_then(|found_vm| uuid_of(&found_vm.vm));
+        target.lookup(
             ("vm_name", vm_name),
             api::VM,
             &bearing(&vapp["Children"]["Vm"], vm_name),
             attached,
         );
     }
-    subject.follow_profile().await?;
-    let Some(housed) = located? else {
+    target.follow_profile().await?;
+    let Some(found_vm) = located? else {
         return Ok(None);
     };
-    if housed.vm.get("VmSpecSection").is_none() {
+    if found_vm.vm.get("VmSpecSection").is_none() {
         return Err(Failure::new(
             "the API describes a VM's disks only from version 32.0 on",
         ));
     }
-    let mut slots = housed.disks().iter().filter(|slot| slot["Disk"].is_null());
-    let Some(slot) = slots.find(|slot| slot["DiskId"].text() == subject.resource.id()) else {
+    let mut slots = found_vm
+        .disks()
+        .iter()
+        .filter(|slot| slot["Disk"].is_null());
+    let Some(slot) = slots.find(|slot| slot["DiskId"].text() == target.resource.id()) else {
         return Ok(None);
     };
     let buses = [
@@ -86,30 +89,30 @@ pub async fn internal_disk(subject: &Subject<'_>) -> Sought {
 }
 
 /// A disk's ID is unique only in its VM, so the VM that the state knows by these names comes first.
-async fn owner(subject: &Subject<'_>, vm_name: &str) -> Sought<Housed> {
-    if let Some(uuid) = subject.estate.managed(
-        &subject.scope,
+async fn owner(target: &Target<'_>, vm_name: &str) -> LookupResult<VmInVapp> {
+    if let Some(uuid) = target.inventory.managed(
+        &target.scope,
         api::VM,
-        &[subject.state["vapp_name"].text(), vm_name],
+        &[target.state["vapp_name"].text(), vm_name],
     ) {
-        return vm::locate(subject, uuid).await;
+        return vm::locate(target, uuid).await;
     }
-    let Some(vapp) = vapp::meant(subject).await? else {
+    let Some(vapp) = vapp::meant(target).await? else {
         return Ok(None);
     };
-    Housed::within(vapp, |vm| vm["name"].text() == vm_name)
+    VmInVapp::within(vapp, |vm| vm["name"].text() == vm_name)
         .map(Some)
         .ok_or_else(|| vapp::untraceable("VM", vm_name))
 }
 
-pub async fn catalog(subject: &Subject<'_>) -> Sought {
-    let Some(catalog) = subject
-        .find_as_administrator(api::CATALOG, subject.uuid()?)
+pub async fn catalog(target: &Target<'_>) -> LookupResult {
+    let Some(catalog) = target
+        .find_as_administrator(api::CATALOG, target.uuid()?)
         .await?
     else {
         return Ok(None);
     };
-    subject.follow_scope(None).await?;
+    target.follow_scope(None).await?;
     let profile = catalog
         .get("CatalogStorageProfiles")
         .map(|profiles| uuid_of(first(&profiles["VdcStorageProfile"])));
@@ -130,5 +133,5 @@ pub async fn catalog(subject: &Subject<'_>) -> Sought {
             "preserve_identity_information",
             "PublishExternalCatalogParams.PreserveIdentityInfoFlag",
         );
-    subject.with_maps(view.finish(), api::CATALOG).await
+    target.with_maps(view.finish(), api::CATALOG).await
 }

@@ -1,33 +1,33 @@
 //! vApps. One document holds a vApp with its networks and VMs, and serves all of them.
 
 use super::api::{self, is_forbidden};
-use super::subject::{Sought, Subject};
+use super::target::{LookupResult, Target};
 use super::xml::{holder, uuid, uuid_of};
 use crate::http::Failure;
 use crate::model::Value;
 use crate::providers::view::View;
 
-pub async fn observe(subject: &Subject<'_>) -> Sought {
-    let Some(vapp) = subject.find(api::VAPP, subject.uuid()?).await? else {
+pub async fn observe(target: &Target<'_>) -> LookupResult {
+    let Some(vapp) = target.find(api::VAPP, target.uuid()?).await? else {
         return Ok(None);
     };
-    subject.follow_scope(holder(&vapp)).await?;
+    target.follow_scope(holder(&vapp)).await?;
     // Before provider 3.0, a vApp could be made from a template.
-    subject.follow_catalog().await?;
-    subject.follow_profile().await?;
-    subject
+    target.follow_catalog().await?;
+    target.follow_profile().await?;
+    target
         .follow_org_network(
-            ("network_name", subject.state["network_name"].text()),
+            ("network_name", target.state["network_name"].text()),
             &Value::Null,
         )
         .await?;
     let lease = View::of(&vapp["LeaseSettingsSection"])
         .rename("runtime_lease_in_sec", "DeploymentLeaseInSeconds")
         .rename("storage_lease_in_sec", "StorageLeaseInSeconds");
-    let view = described(&vapp).when(!subject.state["lease"].is_empty(), |view| {
+    let view = described(&vapp).when(!target.state["lease"].is_empty(), |view| {
         view.set("lease", lease.block())
     });
-    subject.with_maps(view.finish(), api::VAPP).await
+    target.with_maps(view.finish(), api::VAPP).await
 }
 
 /// What every entity has.
@@ -38,26 +38,26 @@ pub fn described(entity: &Value) -> View<'_> {
 }
 
 /// The vApp to which `vapp_name` leads, if it leads to one that can be read.
-pub async fn named(subject: &Subject<'_>) -> Result<Option<Value>, Failure> {
-    let Some(vdc) = subject.vdc().await? else {
+pub async fn named(target: &Target<'_>) -> Result<Option<Value>, Failure> {
+    let Some(vdc) = target.vdc().await? else {
         return Ok(None);
     };
-    let [uuid] = vdc.bearing(api::VAPP, subject.state["vapp_name"].text())[..] else {
+    let [uuid] = vdc.bearing(api::VAPP, target.state["vapp_name"].text())[..] else {
         return Ok(None);
     };
-    match subject.api.entity(api::VAPP, uuid).await {
+    match target.api.entity(api::VAPP, uuid).await {
         Err(failure) if is_forbidden(&failure) => Ok(None),
         vapp => vapp.map(Some),
     }
 }
 
 /// The vApp that `vapp_name` was meant for: the one that the state knows by that name, or else its present bearer.
-pub async fn meant(subject: &Subject<'_>) -> Sought {
-    let name = subject.state["vapp_name"].text();
-    if let Some(uuid) = subject.estate.managed(&subject.scope, api::VAPP, &[name]) {
-        return subject.find(api::VAPP, uuid).await;
+pub async fn meant(target: &Target<'_>) -> LookupResult {
+    let name = target.state["vapp_name"].text();
+    if let Some(uuid) = target.inventory.managed(&target.scope, api::VAPP, &[name]) {
+        return target.find(api::VAPP, uuid).await;
     }
-    named(subject)
+    named(target)
         .await?
         .map(Some)
         .ok_or_else(|| untraceable("vApp", name))
@@ -71,19 +71,19 @@ pub fn untraceable(kind: &str, name: &str) -> Failure {
 }
 
 /// Follows `vapp_name`, `org` and `vdc`. `home` is the vApp that the object is in.
-pub async fn follow(subject: &Subject<'_>, home: Option<&Value>) -> Result<(), Failure> {
+pub async fn follow(target: &Target<'_>, home: Option<&Value>) -> Result<(), Failure> {
     let attached = home
         .and_then(uuid_of)
-        .or_else(|| uuid(subject.state["vapp_id"].text()));
-    subject
+        .or_else(|| uuid(target.state["vapp_id"].text()));
+    target
         .follow_in_vdc(
-            ("vapp_name", subject.state["vapp_name"].text()),
+            ("vapp_name", target.state["vapp_name"].text()),
             api::VAPP,
             attached,
         )
         .await?;
     match home {
-        Some(vapp) => subject.follow_scope(holder(vapp)).await,
+        Some(vapp) => target.follow_scope(holder(vapp)).await,
         None => Ok(()),
     }
 }

@@ -2,29 +2,29 @@
 
 use futures::future::try_join_all;
 
-use super::subject::{Sought, Subject};
+use super::target::{LookupResult, Target};
 use super::xml::{each, uuid_of};
 use super::{api, vapp};
 use crate::http::Failure;
 use crate::model::Value;
 use crate::providers::view::View;
 
-pub async fn observe(subject: &Subject<'_>) -> Sought {
-    let Some(vdc) = subject
-        .find_as_administrator(api::VDC, subject.uuid()?)
+pub async fn observe(target: &Target<'_>) -> LookupResult {
+    let Some(vdc) = target
+        .find_as_administrator(api::VDC, target.uuid()?)
         .await?
     else {
         return Ok(None);
     };
-    subject.follow_scope(None).await?;
-    subject
+    target.follow_scope(None).await?;
+    target
         .follow_reference(
             "provider_vdc_name",
             api::PROVIDER_VDC,
             &vdc["ProviderVdcReference"],
         )
         .await?;
-    subject
+    target
         .follow_reference(
             "network_pool_name",
             api::NETWORK_POOL,
@@ -32,7 +32,7 @@ pub async fn observe(subject: &Subject<'_>) -> Sought {
         )
         .await?;
     let profiles = match vdc.get("ProviderVdcReference") {
-        Some(_) => subject.optional("storage profiles", storage_profiles(subject, &vdc).await)?,
+        Some(_) => target.optional("storage profiles", storage_profiles(target, &vdc).await)?,
         None => None,
     };
     let view = vapp::described(&vdc)
@@ -60,7 +60,7 @@ pub async fn observe(subject: &Subject<'_>) -> Sought {
         .rename("provider_vdc_name", "ProviderVdcReference.name")
         .set_some("compute_capacity", vdc.get("ComputeCapacity").map(capacity))
         .set_some("storage_profile", profiles);
-    subject.with_maps(view.finish(), api::VDC).await
+    target.with_maps(view.finish(), api::VDC).await
 }
 
 fn capacity(capacity: &Value) -> Value {
@@ -76,17 +76,17 @@ fn capacity(capacity: &Value) -> Value {
         .block()
 }
 
-async fn storage_profiles(subject: &Subject<'_>, vdc: &Value) -> Result<Value, Failure> {
+async fn storage_profiles(target: &Target<'_>, vdc: &Value) -> Result<Value, Failure> {
     let view = async |reference| {
         let uuid = uuid_of(reference).ok_or_else(|| Failure::lacking("href"))?;
-        let profile = subject.api.admin_entity(api::PROFILE, uuid).await?;
+        let profile = target.api.admin_entity(api::PROFILE, uuid).await?;
         let name = profile["name"].text();
-        if subject.state["storage_profile"]
+        if target.state["storage_profile"]
             .items()
             .iter()
             .any(|stored| stored["name"].text() == name)
         {
-            subject.lead(
+            target.lookup(
                 ("storage_profile.name", name),
                 api::PROFILE,
                 &[uuid],

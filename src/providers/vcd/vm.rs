@@ -1,6 +1,6 @@
 //! VMs, in a vApp or standing alone in a hidden one.
 
-use super::subject::{Sought, Subject};
+use super::target::{LookupResult, Target};
 use super::xml::{content, each, first, holder, uuid_of};
 use super::{api, network, vapp};
 use crate::http::Failure;
@@ -28,12 +28,12 @@ const SPECIFICATION: [(&str, &str); 13] = [
     ("os_type", "OsType"),
 ];
 
-pub struct Housed {
+pub struct VmInVapp {
     pub vapp: Value,
     pub vm: Value,
 }
 
-impl Housed {
+impl VmInVapp {
     pub fn within(vapp: Value, is_wanted: impl Fn(&Value) -> bool) -> Option<Self> {
         let vm = each(&vapp["Children"]["Vm"])
             .iter()
@@ -48,44 +48,47 @@ impl Housed {
 }
 
 /// Looks in the vApp that the resource names, which serves all its VMs, and only then asks by ID.
-pub async fn locate(subject: &Subject<'_>, uuid: &str) -> Sought<Housed> {
-    let named = vapp::named(subject).await?;
-    if let Some(housed) =
-        named.and_then(|vapp| Housed::within(vapp, |vm| uuid_of(vm) == Some(uuid)))
+pub async fn locate(target: &Target<'_>, uuid: &str) -> LookupResult<VmInVapp> {
+    let named = vapp::named(target).await?;
+    if let Some(found_vm) =
+        named.and_then(|vapp| VmInVapp::within(vapp, |vm| uuid_of(vm) == Some(uuid)))
     {
-        return Ok(Some(housed));
+        return Ok(Some(found_vm));
     }
-    let Some(vm) = subject.find(api::VM, uuid).await? else {
+    let Some(vm) = target.find(api::VM, uuid).await? else {
         return Ok(None);
     };
-    let vapp = subject
+    let vapp = target
         .api
         .entity(
             api::VAPP,
             holder(&vm).ok_or_else(|| Failure::lacking("Link"))?,
         )
         .await?;
-    Ok(Some(Housed { vapp, vm }))
+    Ok(Some(VmInVapp { vapp, vm }))
 }
 
-pub async fn observe(subject: &Subject<'_>) -> Sought {
-    let housed = locate(subject, subject.uuid()?).await?;
-    vapp::follow(subject, housed.as_ref().map(|housed| &housed.vapp)).await?;
-    subject.follow_catalog().await?;
-    subject.follow_profile().await?;
-    follow_attachments(subject, housed.as_ref()).await?;
-    match housed {
-        Some(housed) => {
-            subject
-                .with_maps(view(&housed, subject.state), api::VM)
+pub async fn observe(target: &Target<'_>) -> LookupResult {
+    let found_vm = locate(target, target.uuid()?).await?;
+    vapp::follow(target, found_vm.as_ref().map(|found_vm| &found_vm.vapp)).await?;
+    target.follow_catalog().await?;
+    target.follow_profile().await?;
+    follow_attachments(target, found_vm.as_ref()).await?;
+    match found_vm {
+        Some(found_vm) => {
+            target
+                .with_maps(view(&found_vm, target.state), api::VM)
                 .await
         }
         None => Ok(None),
     }
 }
 
-async fn follow_attachments(subject: &Subject<'_>, housed: Option<&Housed>) -> Result<(), Failure> {
-    let state = subject.state;
+async fn follow_attachments(
+    target: &Target<'_>,
+    found_vm: Option<&VmInVapp>,
+) -> Result<(), Failure> {
+    let state = target.state;
     let nics = state["network"]
         .items()
         .iter()
@@ -93,19 +96,20 @@ async fn follow_attachments(subject: &Subject<'_>, housed: Option<&Housed>) -> R
     let legacy = [("network_name", "org"), ("vapp_network_name", "vapp")]
         .map(|(name, kind)| (name, &state[name], kind));
     for (attribute, name, kind) in nics.chain(legacy).filter(|(_, name, _)| !name.is_empty()) {
-        let config = housed.and_then(|housed| network::config_named(&housed.vapp, name.text()));
+        let config =
+            found_vm.and_then(|found_vm| network::config_named(&found_vm.vapp, name.text()));
         if kind == "org" {
             let parent = config.map_or(
                 &Value::Null,
                 |config| &config["Configuration"]["ParentNetwork"],
             );
-            subject
+            target
                 .follow_org_network((attribute, name.text()), parent)
                 .await?;
-        } else if kind == "vapp" && housed.is_some() {
+        } else if kind == "vapp" && found_vm.is_some() {
             let found = config.and_then(network::config_uuid);
             if config.is_some() == found.is_some() {
-                subject.lead(
+                target.lookup(
                     (attribute, name.text()),
                     api::VAPP_NETWORK,
                     found.as_slice(),
@@ -115,14 +119,14 @@ async fn follow_attachments(subject: &Subject<'_>, housed: Option<&Housed>) -> R
         }
     }
     for name in state["disk"].items().iter().map(|disk| disk["name"].text()) {
-        let mut disks = housed
+        let mut disks = found_vm
             .into_iter()
-            .flat_map(Housed::disks)
+            .flat_map(VmInVapp::disks)
             .map(|slot| &slot["Disk"]);
         let attached = disks
             .find(|disk| disk["name"].text() == name)
             .and_then(uuid_of);
-        subject
+        target
             .follow_in_vdc(("disk.name", name), api::DISK, attached)
             .await?;
     }
@@ -131,13 +135,13 @@ async fn follow_attachments(subject: &Subject<'_>, housed: Option<&Housed>) -> R
             "override_template_disk.storage_profile",
             disk["storage_profile"].text(),
         );
-        subject.follow_in_vdc(name, api::PROFILE, None).await?;
+        target.follow_in_vdc(name, api::PROFILE, None).await?;
     }
     Ok(())
 }
 
-fn view(housed: &Housed, state: &Value) -> Value {
-    let vm = &housed.vm;
+fn view(found_vm: &VmInVapp, state: &Value) -> Value {
+    let vm = &found_vm.vm;
     let item = |kind| {
         let mut items = each(&vm["VirtualHardwareSection"]["Item"]).iter();
         items
@@ -172,11 +176,11 @@ fn view(housed: &Housed, state: &Value) -> Value {
             "network",
             vm.get("NetworkConnectionSection")
                 .filter(|_| !has_legacy_nics)
-                .map(|it| nics(it, housed)),
+                .map(|it| nics(it, found_vm)),
         )
         .set_some(
             "disk",
-            vm.get("VmSpecSection").map(|_| independent_disks(housed)),
+            vm.get("VmSpecSection").map(|_| independent_disks(found_vm)),
         )
         .when(!state["boot_options"].is_empty(), |view| {
             view.set("boot_options", boot_options(&vm["BootOptions"]))
@@ -200,14 +204,14 @@ fn view(housed: &Housed, state: &Value) -> Value {
     )
 }
 
-fn nics(section: &Value, housed: &Housed) -> Value {
+fn nics(section: &Value, found_vm: &VmInVapp) -> Value {
     let mut nics: Vec<_> = each(&section["NetworkConnection"]).iter().collect();
     nics.sort_by_key(|nic| nic["NetworkConnectionIndex"].as_u64());
     let view = |nic: &Value| {
         let name = Some(nic["network"].text())
             .filter(|name| *name != "none")
             .unwrap_or_default();
-        let kind = network::config_named(&housed.vapp, name).map_or("none", |config| {
+        let kind = network::config_named(&found_vm.vapp, name).map_or("none", |config| {
             let settings = &config["Configuration"];
             let has_own_subnet = !first(&settings["IpScopes"]["IpScope"])["IsInherited"].is_true();
             match settings["FenceMode"].text() {
@@ -243,7 +247,7 @@ fn nics(section: &Value, housed: &Housed) -> Value {
     nics.into_iter().map(view).collect()
 }
 
-fn independent_disks(housed: &Housed) -> Value {
+fn independent_disks(found_vm: &VmInVapp) -> Value {
     let view = |slot: &Value| {
         let names = [
             ("name", &slot["Disk"]["name"]),
@@ -252,7 +256,7 @@ fn independent_disks(housed: &Housed) -> Value {
         ];
         Value::object(names.map(|(name, value)| (name, value.text().into())))
     };
-    housed
+    found_vm
         .disks()
         .iter()
         .filter(|slot| !slot["Disk"].is_null())

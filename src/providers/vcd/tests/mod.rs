@@ -1,9 +1,9 @@
 //! The client against a server that answers as the API does.
 
 mod finding;
-mod leads;
 mod login;
 mod mapping;
+mod name_lookups;
 
 use wiremock::matchers::{method, query_param};
 use wiremock::{Mock, MockBuilder, MockServer, ResponseTemplate};

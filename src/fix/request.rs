@@ -7,19 +7,19 @@ use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::draft::Draft;
-use super::meaning::Meaning;
+use super::evaluated::EvaluatedConfig;
+use super::parent_edit::{self, ParentEdit};
 use super::splice::Splice;
-use super::tie::{self, Tie};
-use super::{Obstacle, values};
+use super::{SkipReason, values};
 use crate::compare::Pair;
 use crate::model::{Address, AttributePath, Finding, Kind, Repair, Value};
-use crate::predict::{Estate, Subject};
-use crate::terraform::Stack;
+use crate::predict::{Instance, PredictedModule};
+use crate::terraform::RootModule;
 
 /// A resource block, however many calls of its module there are: its folder and its labels.
 pub type BlockId = (PathBuf, [CompactString; 2]);
 
-pub struct Wish<'f> {
+pub struct EditRequest<'f> {
     pub number: usize,
     pub block: BlockId,
     pub argument: &'f str,
@@ -27,17 +27,20 @@ pub struct Wish<'f> {
     /// A tie is made for every instance, though only some may be at risk today.
     pub repairs: Vec<(Address, Repair)>,
     /// No splices where the configuration has the edit already.
-    pub edit: Result<Vec<Splice>, Obstacle>,
+    pub edit: Result<Vec<Splice>, SkipReason>,
 }
 
-impl Wish<'_> {
+impl EditRequest<'_> {
     pub fn splices(&self) -> &[Splice] {
         self.edit.as_deref().unwrap_or_default()
     }
 }
 
-pub fn block_id(stack: &Stack, address: &Address) -> Option<BlockId> {
-    let module = stack.configuration.as_ref()?.module(&address.module)?;
+pub fn block_id(root_module: &RootModule, address: &Address) -> Option<BlockId> {
+    let module = root_module
+        .configuration
+        .as_ref()?
+        .module(&address.module)?;
     Some((
         module.folder.clone(),
         [address.type_name.clone(), address.name.clone()],
@@ -54,16 +57,17 @@ pub fn topic(finding: &Finding) -> (Address, String) {
 }
 
 pub fn gather<'f>(
-    estate: &Estate<'_>,
+    module: &PredictedModule<'_>,
     draft: &Draft<'_, '_>,
-    meaning: &Meaning,
+    evaluated: &EvaluatedConfig,
     findings: &'f [Finding],
-) -> Vec<Wish<'f>> {
+) -> Vec<EditRequest<'f>> {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
     for finding in findings.iter().filter(|finding| finding.confirmed) {
-        let (Some(repair), Some(block)) =
-            (&finding.repair, block_id(draft.stack, &finding.address))
-        else {
+        let (Some(repair), Some(block)) = (
+            &finding.repair,
+            block_id(draft.root_module, &finding.address),
+        ) else {
             continue;
         };
         let parent_type = repair.parent().map(|parent| parent.type_name.as_str());
@@ -72,18 +76,24 @@ pub fn gather<'f>(
             .or_default()
             .push(finding);
     }
-    let mut ties = ties(estate);
-    let mut wishes = Vec::new();
+    let mut parent_edits = parent_edits(module);
+    let mut requests = Vec::new();
     for ((block, argument, parent_type), findings) in groups {
         let (repairs, edit) = match parent_type {
             Some(parent_type) => {
-                let ties = ties
+                let parent_edits = parent_edits
                     .remove(&(block.clone(), [argument, parent_type].map(Into::into)))
                     .unwrap_or_default();
-                let repairs = ties
-                    .iter()
-                    .map(|tie| (tie.child.clone(), repair(findings[0]).toward(tie.parent)));
-                (repairs.collect(), tie::splices(draft, &ties, &findings))
+                let repairs = parent_edits.iter().map(|parent_edit| {
+                    (
+                        parent_edit.child.clone(),
+                        repair(findings[0]).toward(parent_edit.parent),
+                    )
+                });
+                (
+                    repairs.collect(),
+                    parent_edit::splices(draft, &parent_edits, &findings),
+                )
             }
             None => {
                 let repairs = findings
@@ -92,14 +102,14 @@ pub fn gather<'f>(
                 (repairs.collect(), values::splices(draft, &findings))
             }
         };
-        let edit = match meaning.uncounted.contains(&block) {
+        let edit = match evaluated.uncounted.contains(&block) {
             true => {
                 Err("its instances cannot be counted without --var, --var-file or --plan".into())
             }
             false => edit,
         };
-        wishes.push(Wish {
-            number: wishes.len(),
+        requests.push(EditRequest {
+            number: requests.len(),
             block,
             argument,
             findings,
@@ -107,46 +117,48 @@ pub fn gather<'f>(
             edit,
         });
     }
-    wishes
+    requests
 }
 
 /// By the child's block, the argument that names the parent, and the parent's type.
-fn ties<'e>(estate: &'e Estate<'_>) -> HashMap<(BlockId, [CompactString; 2]), Vec<Tie<'e>>> {
-    let mut ties: HashMap<_, Vec<_>> = HashMap::new();
-    for link in &estate.links {
+fn parent_edits<'e>(
+    module: &'e PredictedModule<'_>,
+) -> HashMap<(BlockId, [CompactString; 2]), Vec<ParentEdit<'e>>> {
+    let mut parent_edits: HashMap<_, Vec<_>> = HashMap::new();
+    for link in &module.links {
         let [child, parent] =
-            [link.child, link.parent].map(|position| estate.subjects[position].address());
-        let Some(block) = block_id(estate.stack, child) else {
+            [link.child, link.parent].map(|position| module.instances[position].address());
+        let Some(block) = block_id(module.root_module, child) else {
             continue;
         };
         let argument = link.attribute().split('.').next().unwrap_or_default();
-        let tie = Tie {
+        let parent_edit = ParentEdit {
             child,
             parent,
             is_certain: link.is_certain,
         };
-        let alike = ties
+        let alike = parent_edits
             .entry((block, [argument.into(), parent.type_name.clone()]))
             .or_default();
-        if alike.last() != Some(&tie) {
-            alike.push(tie);
+        if alike.last() != Some(&parent_edit) {
+            alike.push(parent_edit);
         }
     }
-    ties
+    parent_edits
 }
 
 /// The edits that can be made side by side. The others wait for the next round.
-pub fn without_overlap<'w, 'f>(wishes: &'w [Wish<'f>]) -> Vec<&'w Wish<'f>> {
+pub fn without_overlap<'w, 'f>(requests: &'w [EditRequest<'f>]) -> Vec<&'w EditRequest<'f>> {
     let mut taken: HashMap<&Path, BTreeMap<usize, usize>> = HashMap::new();
-    let fits = |wish: &&'w Wish<'f>| {
+    let fits = |request: &&'w EditRequest<'f>| {
         let is_free = |Splice { file, range, .. }: &Splice| {
             let before = taken
                 .get(&**file)
                 .and_then(|ranges| ranges.range(..=range.end).next_back());
             before.is_none_or(|(_, end)| *end < range.start)
         };
-        let fits = !wish.splices().is_empty() && wish.splices().iter().all(is_free);
-        for Splice { file, range, .. } in wish.splices().iter().filter(|_| fits) {
+        let fits = !request.splices().is_empty() && request.splices().iter().all(is_free);
+        for Splice { file, range, .. } in request.splices().iter().filter(|_| fits) {
             taken
                 .entry(file)
                 .or_default()
@@ -154,11 +166,11 @@ pub fn without_overlap<'w, 'f>(wishes: &'w [Wish<'f>]) -> Vec<&'w Wish<'f>> {
         }
         fits
     };
-    wishes.iter().filter(fits).collect()
+    requests.iter().filter(fits).collect()
 }
 
 /// The edits after which the audit still finds a false diff in the argument, and knows no further edit.
-pub fn futile(wishes: &[&Wish<'_>], after: &[Finding]) -> HashMap<usize, Obstacle> {
+pub fn futile(requests: &[&EditRequest<'_>], after: &[Finding]) -> HashMap<usize, SkipReason> {
     let is_stuck =
         |it: &&Finding| it.confirmed && it.repair.is_none() && it.rule.kind() == Kind::FalseDiff;
     let stuck: HashSet<_> = after
@@ -166,42 +178,44 @@ pub fn futile(wishes: &[&Wish<'_>], after: &[Finding]) -> HashMap<usize, Obstacl
         .filter(is_stuck)
         .map(|it| (it.rule, topic(it)))
         .collect();
-    let futile = wishes.iter().filter(|wish| {
-        wish.findings
+    let futile = requests.iter().filter(|request| {
+        request
+            .findings
             .iter()
             .any(|it| stuck.contains(&(it.rule, topic(it))))
     });
     futile
-        .map(|wish| (wish.number, "the edit would not end the diff".into()))
+        .map(|request| (request.number, "the edit would not end the diff".into()))
         .collect()
 }
 
 /// The findings that no edit ends, without those that only a plan older than the configuration still shows.
 pub fn leftovers(
-    estate: &Estate<'_>,
+    module: &PredictedModule<'_>,
     findings: &[Finding],
-    wishes: &[Wish<'_>],
-) -> Vec<(Finding, Option<Obstacle>)> {
-    let edits: HashMap<_, _> = wishes
+    requests: &[EditRequest<'_>],
+) -> Vec<(Finding, Option<SkipReason>)> {
+    let edits: HashMap<_, _> = requests
         .iter()
-        .flat_map(|wish| {
-            wish.findings
+        .flat_map(|request| {
+            request
+                .findings
                 .iter()
-                .map(|it| (std::ptr::from_ref(*it), &wish.edit))
+                .map(|it| (std::ptr::from_ref(*it), &request.edit))
         })
         .collect();
-    let planned = estate
-        .subjects
+    let planned = module
+        .instances
         .iter()
-        .filter(|subject| subject.change.is_some());
+        .filter(|instance| instance.change.is_some());
     let outdated: HashSet<_> = planned
         .flat_map(|it| outdated_arguments(it).map(|name| (it.address(), name)))
         .collect();
     let leftover = |finding: &Finding| {
-        let obstacle = match edits.get(&std::ptr::from_ref(finding)) {
+        let skip_reason = match edits.get(&std::ptr::from_ref(finding)) {
             Some(Ok(splices)) if splices.is_empty() => return None,
             Some(Ok(_)) => Some("the edit could not be shown to keep the meaning".into()),
-            Some(Err(obstacle)) => Some(obstacle.clone()),
+            Some(Err(skip_reason)) => Some(skip_reason.clone()),
             None if finding.rule.kind() == Kind::FalseDiff
                 && outdated.contains(&(&finding.address, argument(finding))) =>
             {
@@ -209,23 +223,23 @@ pub fn leftovers(
             }
             None => None,
         };
-        Some((finding.clone(), obstacle))
+        Some((finding.clone(), skip_reason))
     };
     findings.iter().filter_map(leftover).collect()
 }
 
 /// The plan changes these, and the configuration no longer does.
-fn outdated_arguments<'s>(subject: &'s Subject<'_>) -> impl Iterator<Item = &'s str> {
-    subject.next.attributes().filter(|name| {
-        let written = subject
+fn outdated_arguments<'s>(instance: &'s Instance<'_>) -> impl Iterator<Item = &'s str> {
+    instance.prediction.attributes().filter(|name| {
+        let written = instance
             .argument(name)
             .map_or(Value::Null, |argument| argument.value.clone());
         let views = [
-            &subject.refreshed,
-            &subject.refreshed.with([(*name, written)]),
+            &instance.refreshed,
+            &instance.refreshed.with([(*name, written)]),
         ];
-        subject.next.configured.is_some()
-            && subject.compare(Pair::Configured, views, name).is_empty()
+        instance.prediction.configured.is_some()
+            && instance.compare(Pair::Configured, views, name).is_empty()
     })
 }
 

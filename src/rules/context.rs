@@ -3,19 +3,19 @@
 use crate::compare::Difference;
 use crate::model::{AttributePath, Effect, Finding, Rule, Severity, Step, Value, Values};
 use crate::phrase::clip;
-use crate::predict::{Basis, Estate, Link, Subject};
+use crate::predict::{Basis, Instance, ParentLink, PredictedModule};
 use crate::secrets::{MASK, Secrets};
 
 const MOST_QUOTED: usize = 100;
 
-pub struct Scene<'s, 'a> {
-    pub estate: &'s Estate<'a>,
+pub struct RuleContext<'s, 'a> {
+    pub module: &'s PredictedModule<'a>,
     pub position: usize,
-    pub subject: &'s Subject<'a>,
+    pub instance: &'s Instance<'a>,
     pub secrets: &'s Secrets<'s>,
 }
 
-impl<'s, 'a> Scene<'s, 'a> {
+impl<'s, 'a> RuleContext<'s, 'a> {
     /// A confirmed finding about the whole resource, yet without its detail and help.
     pub fn finding(
         &self,
@@ -29,8 +29,8 @@ impl<'s, 'a> Scene<'s, 'a> {
             severity,
             confirmed: true,
             effect,
-            source: self.estate.stack.source.name.clone(),
-            address: self.subject.address().clone(),
+            source: self.module.root_module.source.name.clone(),
+            address: self.instance.address().clone(),
             attribute: None,
             written_at: None,
             values: Values::default(),
@@ -45,9 +45,9 @@ impl<'s, 'a> Scene<'s, 'a> {
     }
 
     /// The references that this resource holds.
-    pub fn links(&self) -> &'s [Link<'a>] {
-        let links = &self.estate.links[self
-            .estate
+    pub fn links(&self) -> &'s [ParentLink<'a>] {
+        let links = &self.module.links[self
+            .module
             .links
             .partition_point(|link| link.child < self.position)..];
         &links[..links.partition_point(|link| link.child == self.position)]
@@ -55,16 +55,19 @@ impl<'s, 'a> Scene<'s, 'a> {
 
     /// The attribute in every view that has it. Views number elements differently, so the path has no index.
     pub fn values(&self, path: &AttributePath) -> Values {
-        let Subject {
+        let Instance {
             refreshed,
-            next,
+            prediction,
             change,
             ..
-        } = self.subject;
-        let (name, stored) = (path.root(), self.subject.stored());
-        let live = self.subject.found().filter(|live| live.get(name).is_some());
+        } = self.instance;
+        let (name, stored) = (path.root(), self.instance.stored());
+        let live = self
+            .instance
+            .found()
+            .filter(|live| live.get(name).is_some());
         let configured = self
-            .subject
+            .instance
             .argument(name)
             .map(|argument| Value::object([(name, argument.value.clone())]));
         let is_new = |view: &&Value| {
@@ -76,7 +79,11 @@ impl<'s, 'a> Scene<'s, 'a> {
             live: shown(live),
             config: shown(configured.as_ref().filter(|view| !view.has_unknown())),
             refreshed: shown(Some(refreshed).filter(is_new)),
-            planned: shown(change.map(|_| &next.desired).filter(|view| !view.is_null())),
+            planned: shown(
+                change
+                    .map(|_| &prediction.desired)
+                    .filter(|view| !view.is_null()),
+            ),
             element: None,
         }
     }
@@ -89,7 +96,7 @@ impl<'s, 'a> Scene<'s, 'a> {
         sides: [View; 2],
     ) -> (AttributePath, Values) {
         let path = match differences {
-            [only] => self.secrets.visible_path(self.subject, &only.left_path),
+            [only] => self.secrets.visible_path(self.instance, &only.left_path),
             _ => differences.first().map_or("", Difference::attribute).into(),
         };
         match differences {
@@ -115,7 +122,7 @@ impl<'s, 'a> Scene<'s, 'a> {
             return None;
         };
         let path: AttributePath = above.iter().cloned().collect();
-        let views = [self.subject.stored(), &self.subject.refreshed];
+        let views = [self.instance.stored(), &self.instance.refreshed];
         let block = views
             .map(|view| view.at(&path))
             .into_iter()
@@ -135,7 +142,7 @@ impl<'s, 'a> Scene<'s, 'a> {
     }
 
     pub fn mask(&self, path: &AttributePath, value: &Value) -> Value {
-        self.secrets.mask(self.subject, path, value)
+        self.secrets.mask(self.instance, path, value)
     }
 
     /// A value at `path`, for use in a sentence.
@@ -156,12 +163,12 @@ impl<'s, 'a> Scene<'s, 'a> {
 
     /// A path, for use in a sentence.
     pub fn name(&self, path: &AttributePath) -> String {
-        format!("`{}`", self.secrets.visible_path(self.subject, path))
+        format!("`{}`", self.secrets.visible_path(self.instance, path))
     }
 
     /// The view that holds the desired values.
     pub fn desired_view(&self) -> View {
-        match self.subject.next.basis {
+        match self.instance.prediction.basis {
             Basis::Plan => View::Planned,
             Basis::Configuration => View::Config,
             Basis::State => View::State,
@@ -172,7 +179,7 @@ impl<'s, 'a> Scene<'s, 'a> {
     pub fn provider(&self) -> String {
         format!(
             "{} {}",
-            self.subject.resource.provider.name, self.subject.versions
+            self.instance.resource.provider.name, self.instance.versions
         )
     }
 }

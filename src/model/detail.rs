@@ -2,7 +2,7 @@ use super::{Action, Address, Severity};
 
 /// All that `show` says of one resource, besides its findings. It holds no secret.
 #[derive(Clone, Debug)]
-pub struct Sheet {
+pub struct ResourceDetail {
     pub address: Address,
     /// `None` where nothing tells what the next apply does.
     pub action: Option<Action>,
@@ -15,7 +15,7 @@ pub struct Sheet {
     /// Why it is replaced: each line is a cause of the last one above it that is less deep.
     pub causes: Vec<(usize, String)>,
     /// What is destroyed with it.
-    pub casualties: Vec<String>,
+    pub also_destroyed: Vec<String>,
     /// It has `prevent_destroy`.
     pub guarded: bool,
 }
@@ -35,9 +35,9 @@ pub enum Column {
 pub struct Row {
     pub name: String,
     pub nested: bool,
-    /// One for each of the sheet's columns, unclipped. Empty where that view has nothing to say.
+    /// One for each of the table's columns, unclipped. Empty where that view has nothing to say.
     pub cells: Vec<String>,
-    pub verdict: String,
+    pub label: String,
     /// `None` where the cells are the same, or only sum up the rows below.
     pub weight: Option<Severity>,
 }

@@ -3,31 +3,31 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use super::Obstacle;
-use super::draft::{Subjects, subjects};
-use super::wish::{self, BlockId, Wish, block_id};
+use super::SkipReason;
+use super::draft::{Subjects, instances};
+use super::request::{self, BlockId, EditRequest, block_id};
 use crate::model::{Address, Configured, Reference, Repair, Step, Value};
-use crate::predict::{Estate, Subject};
+use crate::predict::{Instance, PredictedModule};
 use crate::terraform::config::{Declared, Evaluator, Outcome, World};
-use crate::terraform::{Stack, Stored};
+use crate::terraform::{RootModule, Stored};
 
 /// A configuration, evaluated for every instance that it declares or the state holds.
-pub struct Meaning {
+pub struct EvaluatedConfig {
     instances: HashMap<Address, Rc<Configured>>,
     pub uncounted: HashSet<BlockId>,
 }
 
-impl Meaning {
-    pub fn of(estate: &Estate<'_>) -> Self {
-        let stack = estate.stack;
+impl EvaluatedConfig {
+    pub fn of(module: &PredictedModule<'_>) -> Self {
+        let root_module = module.root_module;
         let world = AsWritten {
-            stored: Stored::new(stack),
-            subjects: subjects(estate),
+            stored: Stored::new(root_module),
+            instances: instances(module),
         };
-        let evaluator = stack
+        let evaluator = root_module
             .configuration
             .as_ref()
-            .map(|it| Evaluator::new(it, &stack.variables, &world));
+            .map(|it| Evaluator::new(it, &root_module.variables, &world));
         let census = evaluator
             .as_ref()
             .map(Evaluator::census)
@@ -35,7 +35,7 @@ impl Meaning {
         let addresses = census
             .instances
             .into_iter()
-            .chain(estate.subjects.iter().map(|it| it.address().clone()));
+            .chain(module.instances.iter().map(|it| it.address().clone()));
         let evaluate = |address: Address| match evaluator.as_ref()?.resource(&address) {
             Declared::Yes(configured) => Some((address, configured)),
             Declared::No | Declared::Unknown => None,
@@ -43,7 +43,7 @@ impl Meaning {
         let uncounted = census
             .uncounted
             .iter()
-            .filter_map(|address| block_id(stack, address))
+            .filter_map(|address| block_id(root_module, address))
             .collect();
         Self {
             instances: addresses.filter_map(evaluate).collect(),
@@ -59,7 +59,7 @@ fn find<'m, T>(map: &'m HashMap<&Address, T>, address: &Address) -> Option<&'m T
 /// Each object is its refreshed self with the configuration laid over it. A plan's values would hide the edit.
 struct AsWritten<'e, 'a> {
     stored: Stored<'e>,
-    subjects: Subjects<'e, 'a>,
+    instances: Subjects<'e, 'a>,
 }
 
 impl World for AsWritten<'_, '_> {
@@ -71,7 +71,7 @@ impl World for AsWritten<'_, '_> {
             .arguments
             .iter()
             .filter(|(_, argument)| !argument.value.is_null());
-        let refreshed = find(&self.subjects, address).map(|subject| &subject.refreshed);
+        let refreshed = find(&self.instances, address).map(|instance| &instance.refreshed);
         let value = refreshed
             .unwrap_or(&Value::Null)
             .with(written.map(|(name, it)| (name.clone(), it.value.clone())));
@@ -88,46 +88,55 @@ impl World for AsWritten<'_, '_> {
 
 /// The wishes to give up, by number. Each pair is from before and after the edits.
 pub fn faults(
-    meanings: [&Meaning; 2],
-    estates: (&Estate<'_>, &Estate<'_>),
-    wishes: &[&Wish<'_>],
-) -> HashMap<usize, Obstacle> {
-    let (stack, before, after) = (estates.0.stack, subjects(estates.0), subjects(estates.1));
+    meanings: [&EvaluatedConfig; 2],
+    modules: (&PredictedModule<'_>, &PredictedModule<'_>),
+    requests: &[&EditRequest<'_>],
+) -> HashMap<usize, SkipReason> {
+    let (root_module, before, after) = (
+        modules.0.root_module,
+        instances(modules.0),
+        instances(modules.1),
+    );
     let mut proof = Proof {
-        stack,
+        root_module,
         before,
         after,
         meanings,
-        wishes: HashMap::new(),
+        requests: HashMap::new(),
         repairs: HashMap::new(),
     };
-    for wish in wishes {
-        proof.wishes.entry(&wish.block).or_default().push(wish);
-        wish.repairs
+    for request in requests {
+        proof
+            .requests
+            .entry(&request.block)
+            .or_default()
+            .push(request);
+        request
+            .repairs
             .iter()
             .for_each(|(address, repair)| proof.repairs.entry(address).or_default().push(repair));
     }
     let addresses: BTreeSet<_> = meanings
         .iter()
-        .flat_map(|meaning| meaning.instances.keys())
+        .flat_map(|evaluated| evaluated.instances.keys())
         .collect();
     let (mut faults, mut is_sound) = (HashMap::new(), true);
     for address in addresses {
         for argument in proof.strays(address) {
             is_sound = false;
-            for wish in proof.blame(address, argument) {
-                let obstacle = || match wish.repairs.iter().any(|(own, _)| own == address) {
+            for request in proof.blame(address, argument) {
+                let skip_reason = || match request.repairs.iter().any(|(own, _)| own == address) {
                     true => "the edit would not give just the wanted value".to_owned(),
                     false => format!("the edit would change {address} too"),
                 };
-                faults.entry(wish.number).or_insert_with(obstacle);
+                faults.entry(request.number).or_insert_with(skip_reason);
             }
         }
     }
     if !is_sound && faults.is_empty() {
-        faults.extend(wishes.iter().map(|wish| {
+        faults.extend(requests.iter().map(|request| {
             (
-                wish.number,
+                request.number,
                 "the edit could not be shown to keep the meaning".into(),
             )
         }));
@@ -136,18 +145,18 @@ pub fn faults(
 }
 
 struct Proof<'p, 'b, 'a> {
-    stack: &'p Stack,
+    root_module: &'p RootModule,
     before: Subjects<'p, 'b>,
     after: Subjects<'p, 'a>,
-    meanings: [&'p Meaning; 2],
-    wishes: HashMap<&'p BlockId, Vec<&'p Wish<'p>>>,
+    meanings: [&'p EvaluatedConfig; 2],
+    requests: HashMap<&'p BlockId, Vec<&'p EditRequest<'p>>>,
     repairs: HashMap<&'p Address, Vec<&'p Repair>>,
 }
 
 impl<'p> Proof<'p, '_, '_> {
-    fn wishes_for(&self, address: &Address) -> &[&'p Wish<'p>] {
-        block_id(self.stack, address)
-            .and_then(|block| self.wishes.get(&block))
+    fn wishes_for(&self, address: &Address) -> &[&'p EditRequest<'p>] {
+        block_id(self.root_module, address)
+            .and_then(|block| self.requests.get(&block))
             .map_or(&[], Vec::as_slice)
     }
 
@@ -166,7 +175,7 @@ impl<'p> Proof<'p, '_, '_> {
             let is_edited = || {
                 self.wishes_for(address)
                     .iter()
-                    .any(|wish| wish.argument == *name)
+                    .any(|request| request.argument == *name)
             };
             let is_as_stored =
                 || was.is_some_and(|it| plain(&it.refreshed[name]) == plain(&new[name]));
@@ -188,7 +197,7 @@ impl<'p> Proof<'p, '_, '_> {
             .collect();
         let mut strays: BTreeSet<_> = names.into_iter().filter(is_stray).collect();
         if let (Some(was), Some(is), [_, ..]) = (was, is, repairs) {
-            let known: HashSet<_> = was.next.attributes().collect();
+            let known: HashSet<_> = was.prediction.attributes().collect();
             strays.extend(real_changes(is).filter(|name| !known.contains(name)));
         }
         strays.extend((!has_wanted_triggers([before, after], repairs)).then_some(""));
@@ -196,9 +205,9 @@ impl<'p> Proof<'p, '_, '_> {
     }
 
     fn is_respelt(&self, Reference { address, attribute }: &Reference) -> bool {
-        let edits = |wish: &&Wish<'_>| {
-            attribute.as_deref() == Some(wish.argument)
-                && wish::repair(wish.findings[0]).parent().is_none()
+        let edits = |request: &&EditRequest<'_>| {
+            attribute.as_deref() == Some(request.argument)
+                && request::repair(request.findings[0]).parent().is_none()
         };
         self.wishes_for(address).iter().any(edits)
     }
@@ -218,7 +227,7 @@ impl<'p> Proof<'p, '_, '_> {
                         .filter_map(|at| list.items().get(*at).cloned())
                         .collect()
                 };
-                let lists = wish::innermost(all)
+                let lists = request::innermost(all)
                     .map(|(path, order)| (path.steps(), in_order(arguments.at(path), order)));
                 replaced(arguments, lists.collect())
             }
@@ -239,14 +248,14 @@ impl<'p> Proof<'p, '_, '_> {
     }
 
     /// The edits of the instance's own block, or else of those that the argument takes its value from.
-    fn blame(&self, address: &Address, argument: &str) -> Vec<&'p Wish<'p>> {
+    fn blame(&self, address: &Address, argument: &str) -> Vec<&'p EditRequest<'p>> {
         let (mut seen, mut places, mut blamed) =
             (HashSet::new(), vec![(address, argument)], Vec::new());
         while let Some((address, name)) = places.pop() {
             let own = self
                 .wishes_for(address)
                 .iter()
-                .filter(|wish| name.is_empty() || wish.argument == name);
+                .filter(|request| name.is_empty() || request.argument == name);
             blamed.extend(own);
             if !blamed.is_empty() {
                 break;
@@ -271,9 +280,9 @@ impl<'p> Proof<'p, '_, '_> {
 }
 
 /// The arguments that the audit expects the next apply really to change.
-fn real_changes<'s>(subject: &'s Subject<'_>) -> impl Iterator<Item = &'s str> {
-    subject
-        .next
+fn real_changes<'s>(instance: &'s Instance<'_>) -> impl Iterator<Item = &'s str> {
+    instance
+        .prediction
         .pending
         .iter()
         .filter(|difference| difference.is_real())

@@ -8,10 +8,10 @@ use super::query::Records;
 use super::xml::{each, uuid};
 use crate::http::Failure;
 use crate::model::{Context, Resource, Value};
-use crate::providers::visit::Visit;
+use crate::providers::run::ProviderRun;
 
-pub struct Estate<'a> {
-    pub visit: &'a Visit<'a>,
+pub struct Inventory<'a> {
+    pub run: &'a ProviderRun<'a>,
     pub api: &'a Api<'a>,
     context: Context,
     /// The UUIDs that the state has for its vApps, VMs and catalogs.
@@ -33,17 +33,17 @@ pub struct Vdc {
     contents: HashMap<Kind, Records>,
 }
 
-impl<'a> Estate<'a> {
-    pub fn new(visit: &'a Visit<'a>, api: &'a Api<'a>, context: Context) -> Self {
-        let mut estate = Self {
-            visit,
+impl<'a> Inventory<'a> {
+    pub fn new(run: &'a ProviderRun<'a>, api: &'a Api<'a>, context: Context) -> Self {
+        let mut inventory = Self {
+            run,
             api,
             context,
             managed: HashMap::new(),
             vdcs: Memo::new(),
             catalogs: Memo::new(),
         };
-        for resource in visit.resources {
+        for resource in run.resources {
             let (kind, names): (_, &[_]) = match resource.type_name() {
                 "vcd_vapp" => (api::VAPP, &["name"]),
                 "vcd_vapp_vm" | "vcd_vm" => (api::VM, &["vapp_name", "name"]),
@@ -54,12 +54,12 @@ impl<'a> Estate<'a> {
                 .iter()
                 .map(|name| resource.attributes[name].text())
                 .collect();
-            let key = (estate.scope(resource), names, kind);
-            estate
+            let key = (inventory.scope(resource), names, kind);
+            inventory
                 .managed
                 .extend(uuid(resource.id()).map(|uuid| (key, uuid)));
         }
-        estate
+        inventory
     }
 
     pub fn scope(&self, resource: &Resource) -> Scope {

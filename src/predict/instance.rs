@@ -1,21 +1,21 @@
 //! One resource in all its views.
 
-use super::{Basis, Outlook, TypeFacts, lost_owner, refresh, upload};
-use crate::catalog::{Drift, Place, Surroundings, Versions};
+use super::{Basis, Prediction, TypeFacts, lost_owner, refresh, upload};
+use crate::catalog::{ConditionScope, Drift, SchemaNode, Versions};
 use crate::compare::{Comparison, Difference, Pair};
 use crate::model::{
-    Action, Address, Argument, Change, Configured, Context, Live, Related, Resource, Sighting,
+    Action, Address, Argument, Change, Configured, Context, Live, LiveInstance, Related, Resource,
     Value,
 };
-use crate::terraform::Stack;
+use crate::terraform::RootModule;
 
-pub struct Subject<'a> {
-    pub stack: &'a Stack,
+pub struct Instance<'a> {
+    pub root_module: &'a RootModule,
     pub resource: &'a Resource,
     pub live: &'a Live,
     pub related: &'a Related,
     pub context: &'a Context,
-    pub schema: Place<'a>,
+    pub schema: SchemaNode<'a>,
     pub versions: Versions,
     /// The catalogue knows the type well enough to predict its plan.
     pub audited: bool,
@@ -24,54 +24,54 @@ pub struct Subject<'a> {
     pub refreshed: Value,
     /// The state against live.
     pub drift: Vec<Difference<'a>>,
-    pub next: Outlook<'a>,
+    pub prediction: Prediction<'a>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Instance<'a> {
     pub(super) fn new(
-        stack: &'a Stack,
+        root_module: &'a RootModule,
         resource: &'a Resource,
-        sighting: &'a Sighting,
+        live_instance: &'a LiveInstance,
         facts: TypeFacts<'a>,
     ) -> Self {
-        let mut subject = Self {
-            stack,
+        let mut instance = Self {
+            root_module,
             resource,
-            live: &sighting.observation.live,
-            related: &sighting.observation.related,
-            context: &sighting.context,
+            live: &live_instance.observation.live,
+            related: &live_instance.observation.related,
+            context: &live_instance.context,
             schema: facts.schema,
             versions: facts.versions,
             audited: facts.audited,
-            change: stack.change(&resource.address),
+            change: root_module.change(&resource.address),
             refreshed: resource.attributes.clone(),
             drift: Vec::new(),
-            next: Outlook::default(),
+            prediction: Prediction::default(),
         };
-        if let Some(live) = subject.found() {
-            subject.drift = subject
-                .comparison(Pair::Live, [subject.stored(), live])
-                .all(&subject.schema);
+        if let Some(live) = instance.found() {
+            instance.drift = instance
+                .comparison(Pair::Live, [instance.stored(), live])
+                .all(&instance.schema);
         }
-        subject.refreshed = match subject
+        instance.refreshed = match instance
             .change
             .map(|change| &change.refreshed)
             .filter(|it| !it.is_null())
         {
             Some(refreshed) => refreshed.clone(),
-            None => subject.predicted_refresh(),
+            None => instance.predicted_refresh(),
         };
-        subject
+        instance
     }
 
-    /// Takes the outlook, and with it settles what the state and live leave open.
-    pub(super) fn conclude(&mut self, next: Outlook<'a>) {
-        self.next = next;
+    /// Takes the prediction, and with it settles what the state and live leave open.
+    pub(super) fn conclude(&mut self, prediction: Prediction<'a>) {
+        self.prediction = prediction;
         let mut drift = std::mem::take(&mut self.drift);
         drift.retain(|difference| match difference.facts.drift {
             Drift::IfConfigured => self.writes(difference.attribute()) == Some(true),
             Drift::IfUndone => self
-                .next
+                .prediction
                 .pending_in(difference.attribute())
                 .any(Difference::lowers),
             _ => true,
@@ -116,7 +116,7 @@ impl<'a> Subject<'a> {
     /// The plan's refresh did not find the object.
     pub fn is_lost_to_plan(&self) -> bool {
         let is_old_plan = self
-            .stack
+            .root_module
             .plan
             .as_ref()
             .is_some_and(|plan| !plan.lists_drift);
@@ -136,12 +136,12 @@ impl<'a> Subject<'a> {
     }
 
     pub fn argument(&self, name: &str) -> Option<&Argument> {
-        self.next.configured.as_ref()?.arguments.get(name)
+        self.prediction.configured.as_ref()?.arguments.get(name)
     }
 
     /// Whether the configuration sets a top-level argument; `None` where nothing tells.
     pub fn writes(&self, name: &str) -> Option<bool> {
-        match &self.next.configured {
+        match &self.prediction.configured {
             Some(configured) => Some(
                 configured
                     .arguments
@@ -149,7 +149,7 @@ impl<'a> Subject<'a> {
                     .is_some_and(|it| !it.value.is_null()),
             ),
             None => self
-                .stack
+                .root_module
                 .plan
                 .as_ref()?
                 .configuration
@@ -176,7 +176,7 @@ impl<'a> Subject<'a> {
 
     /// What the user asks for is known, and not merely taken to be what the state holds.
     pub fn knows_intent(&self) -> bool {
-        self.next.basis != Basis::State
+        self.prediction.basis != Basis::State
     }
 
     pub fn comparison<'v>(&'v self, pair: Pair, resources: [&'v Value; 2]) -> Comparison<'v> {
@@ -197,8 +197,8 @@ impl<'a> Subject<'a> {
     }
 
     /// The place of a top-level attribute.
-    pub fn place(&self, name: &str) -> Place<'a> {
+    pub fn place(&self, name: &str) -> SchemaNode<'a> {
         self.schema
-            .field(name, Surroundings::of(self.stored(), self.stored()))
+            .field(name, ConditionScope::of(self.stored(), self.stored()))
     }
 }

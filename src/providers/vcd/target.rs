@@ -4,60 +4,64 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::api::{self, Api, Kind, is_forbidden};
-use super::estate::{Estate, Scope, Vdc};
+use super::inventory::{Inventory, Scope, Vdc};
 use super::query::Listing;
 use super::xml::{each, uuid};
 use crate::http::Failure;
-use crate::model::{Lead, Live, Observation, Related, Remark, Resource, Value};
+use crate::model::{Live, NameLookup, Observation, Related, Remark, Resource, Value};
 
 /// `None` is an object that is confirmed gone.
-pub type Sought<T = Value> = Result<Option<T>, Failure>;
+pub type LookupResult<T = Value> = Result<Option<T>, Failure>;
 
-pub struct Subject<'a> {
-    pub estate: &'a Estate<'a>,
+pub struct Target<'a> {
+    pub inventory: &'a Inventory<'a>,
     pub api: &'a Api<'a>,
     pub resource: &'a Resource,
     pub state: &'a Value,
     pub scope: Scope,
-    leads: RefCell<Vec<Lead>>,
+    name_lookups: RefCell<Vec<NameLookup>>,
 }
 
-impl<'a> Subject<'a> {
-    pub fn new(estate: &'a Estate<'a>, resource: &'a Resource) -> Self {
-        let (api, state, scope) = (estate.api, &resource.attributes, estate.scope(resource));
+impl<'a> Target<'a> {
+    pub fn new(inventory: &'a Inventory<'a>, resource: &'a Resource) -> Self {
+        let (api, state, scope) = (
+            inventory.api,
+            &resource.attributes,
+            inventory.scope(resource),
+        );
         Self {
-            estate,
+            inventory,
             api,
             resource,
             state,
             scope,
-            leads: RefCell::default(),
+            name_lookups: RefCell::default(),
         }
     }
 
-    pub fn conclude(self, view: Sought) -> Observation {
+    pub fn conclude(self, view: LookupResult) -> Observation {
         let live = view.map_or_else(Live::from, |view| view.map_or(Live::Missing, Live::Found));
-        let mut leads = self.leads.into_inner();
-        leads.sort_by(|a, b| (&a.attribute, &a.name).cmp(&(&b.attribute, &b.name)));
-        leads.dedup();
+        let mut name_lookups = self.name_lookups.into_inner();
+        name_lookups.sort_by(|a, b| (&a.attribute, &a.name).cmp(&(&b.attribute, &b.name)));
+        name_lookups.dedup();
         Observation {
             live,
             related: Related {
-                leads,
+                name_lookups,
                 ..Related::default()
             },
         }
     }
 
     /// Records that `name` leads to the entities with the UUIDs `found`.
-    pub fn lead(
+    pub fn lookup(
         &self,
         (attribute, name): (&str, &str),
         kind: Kind,
         found: &[&str],
         attached: Option<&str>,
     ) {
-        self.leads.borrow_mut().push(Lead {
+        self.name_lookups.borrow_mut().push(NameLookup {
             attribute: attribute.into(),
             name: name.into(),
             leads_to: found.iter().map(|uuid| kind.id(uuid)).collect(),
@@ -73,17 +77,17 @@ impl<'a> Subject<'a> {
 
     pub async fn vdc(&self) -> Result<Option<Rc<Vdc>>, Failure> {
         Ok(self
-            .optional("names within a VDC", self.estate.vdc(&self.scope).await)?
+            .optional("names within a VDC", self.inventory.vdc(&self.scope).await)?
             .flatten())
     }
 
-    pub async fn find(&self, kind: Kind, uuid: &str) -> Sought {
+    pub async fn find(&self, kind: Kind, uuid: &str) -> LookupResult {
         self.confirm(self.api.entity(kind, uuid).await, kind.listing, uuid)
             .await
     }
 
     /// The administrator's view, which extends the user's, or the user's where that is refused.
-    pub async fn find_as_administrator(&self, kind: Kind, uuid: &str) -> Sought {
+    pub async fn find_as_administrator(&self, kind: Kind, uuid: &str) -> LookupResult {
         match self.api.admin_entity(kind, uuid).await {
             Err(failure) if is_forbidden(&failure) => {
                 Ok(self.find(kind, uuid).await?.inspect(|_| {
@@ -103,7 +107,7 @@ impl<'a> Subject<'a> {
         fetched: Result<Value, Failure>,
         listing: Listing,
         uuid: &str,
-    ) -> Sought {
+    ) -> LookupResult {
         match fetched {
             Err(failure) if is_forbidden(&failure) => {
                 self.require_sight().await?;
@@ -124,7 +128,7 @@ impl<'a> Subject<'a> {
             return Ok(());
         } else if *org != session.org.to_lowercase() {
             format!("org {org}")
-        } else if !vdc.is_empty() && self.estate.vdc(&self.scope).await?.is_none() {
+        } else if !vdc.is_empty() && self.inventory.vdc(&self.scope).await?.is_none() {
             format!("VDC {vdc}")
         } else {
             return Ok(());
@@ -149,11 +153,11 @@ impl<'a> Subject<'a> {
     fn go_without(&self, what: &str) {
         let warning =
             format!("provider vcd: {what} could not be checked, as the login may not read them");
-        self.estate.visit.remark(Remark::warning(warning));
+        self.inventory.run.remark(Remark::warning(warning));
     }
 
     /// Adds to a view the maps that take a request each, where the resource's version has them.
-    pub async fn with_maps(&self, view: Value, kind: Kind) -> Sought {
+    pub async fn with_maps(&self, view: Value, kind: Kind) -> LookupResult {
         let section =
             async |attribute: &str, section: &str, root: &str| match self.state.get(attribute) {
                 Some(_) => self

@@ -2,38 +2,43 @@
 
 use std::collections::HashSet;
 
-use super::chain::{Chains, Event, Tie};
+use super::chain::{Chains, EdgeKind, Event};
+use super::label;
 use super::spelling::{masked, spell};
-use super::verdict;
-use crate::compare::{Difference, Nature, Pair};
+use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::{Action, Reason};
 use crate::phrase::{clip_apart, some_of};
-use crate::predict::Subject;
+use crate::predict::Instance;
 use crate::secrets::Secrets;
 
 const MOST_QUOTED: usize = 48;
 
-/// Why a subject is replaced, depth first.
+/// Why an instance is replaced, depth first.
 pub fn causes(
     chains: &Chains<'_, '_>,
     position: usize,
     secrets: &Secrets<'_>,
 ) -> Vec<(usize, String)> {
-    let subjects = &chains.estate.subjects;
-    if subjects[position].next.action != Action::Replace {
+    let instances = &chains.module.instances;
+    if instances[position].prediction.action != Action::Replace {
         return Vec::new();
     }
     let mut lines = Vec::new();
     let mut told = HashSet::new();
-    let mut pending = vec![(Event::Destroyed(position), Tie::Follows, Some(position), 0)];
-    while let Some((event, tie, above, depth)) = pending.pop() {
+    let mut pending = vec![(
+        Event::Destroyed(position),
+        EdgeKind::Follows,
+        Some(position),
+        0,
+    )];
+    while let Some((event, edge, above, depth)) = pending.pop() {
         let is_new = told.insert(event.clone());
         let causes = chains.causes(&event);
         let whose = |at: usize| {
             if above == Some(at) {
                 "its".to_owned()
             } else {
-                format!("{}'s", subjects[at].address())
+                format!("{}'s", instances[at].address())
             }
         };
         let clause = match &event {
@@ -41,17 +46,17 @@ pub fn causes(
             Event::Edited(at, name) => Some(format!(
                 "{} {}",
                 whose(*at),
-                edit(&subjects[*at], name, causes.is_empty(), secrets)
+                edit(&instances[*at], name, causes.is_empty(), secrets)
             )),
-            Event::Destroyed(at) => match (reason(&subjects[*at], causes.is_empty()), depth) {
+            Event::Destroyed(at) => match (reason(&instances[*at], causes.is_empty()), depth) {
                 ("", 0) => None,
                 (reason, 0) => Some(format!("it is replaced{reason}")),
-                (reason, _) => Some(format!("{} is replaced{reason}", subjects[*at].address())),
+                (reason, _) => Some(format!("{} is replaced{reason}", instances[*at].address())),
             },
         };
-        let lead = match tie {
+        let opening = match edge {
             _ if depth == 0 => "",
-            Tie::ProbablyFollows => "probably because ",
+            EdgeKind::ProbablyFollows => "probably because ",
             _ => "because ",
         };
         let below = depth + usize::from(clause.is_some());
@@ -60,27 +65,27 @@ pub fn causes(
         } else {
             " (see above)"
         };
-        lines.extend(clause.map(|clause| (depth, format!("{lead}{clause}{again}"))));
+        lines.extend(clause.map(|clause| (depth, format!("{opening}{clause}{again}"))));
         let causes = causes.into_iter().rev().filter(|_| is_new);
-        pending.extend(causes.map(|(cause, tie)| (cause, tie, event.position(), below)));
+        pending.extend(causes.map(|(cause, edge)| (cause, edge, event.position(), below)));
     }
     lines
 }
 
 /// Follows "is replaced".
-fn reason(subject: &Subject<'_>, is_unexplained: bool) -> &'static str {
-    let names_paths = subject
+fn reason(instance: &Instance<'_>, is_unexplained: bool) -> &'static str {
+    let names_paths = instance
         .change
         .is_none_or(|change| change.replace_paths.is_some());
-    match subject.next.reason {
+    match instance.prediction.reason {
         Reason::Tainted => ", since it is tainted",
         Reason::Requested => " on request (-replace)",
-        Reason::Triggered if subject.next.configured.is_none() => {
+        Reason::Triggered if instance.prediction.configured.is_none() => {
             " by its `replace_triggered_by`, which only the configuration shows (--config-dir)"
         }
         Reason::Triggered => " by its `replace_triggered_by`",
         Reason::Attributes if is_unexplained => ", and the plan does not say why",
-        Reason::Attributes if !names_paths && !subject.audited => {
+        Reason::Attributes if !names_paths && !instance.audited => {
             " for one or more of these changes; the plan is too old to say which"
         }
         Reason::Attributes => "",
@@ -88,12 +93,12 @@ fn reason(subject: &Subject<'_>, is_unexplained: bool) -> &'static str {
 }
 
 /// "`cidr` changes from "a" to "b"". Where the chain ends, it says where the change began.
-fn edit(subject: &Subject<'_>, name: &str, is_origin: bool, secrets: &Secrets<'_>) -> String {
-    let next = &subject.next;
-    let forces = next.pending_in(name).any(|it| next.forces(it));
-    let differences: Vec<_> = next
+fn edit(instance: &Instance<'_>, name: &str, is_origin: bool, secrets: &Secrets<'_>) -> String {
+    let prediction = &instance.prediction;
+    let forces = prediction.pending_in(name).any(|it| prediction.forces(it));
+    let differences: Vec<_> = prediction
         .pending_in(name)
-        .filter(|it| !forces || next.forces(it))
+        .filter(|it| !forces || prediction.forces(it))
         .collect();
     let clause = |difference: &&Difference<'_>| {
         let Difference {
@@ -104,38 +109,44 @@ fn edit(subject: &Subject<'_>, name: &str, is_origin: bool, secrets: &Secrets<'_
             ..
         } = difference;
         let sides = [
-            (&subject.refreshed, left_path, left),
-            (&next.desired, right_path, right),
+            (&instance.refreshed, left_path, left),
+            (&prediction.desired, right_path, right),
         ];
         let sides =
-            sides.map(|(view, path, value)| spell(&masked(subject, secrets, (view, path), value)));
+            sides.map(|(view, path, value)| spell(&masked(instance, secrets, (view, path), value)));
         let clipped = clip_apart(&sides, MOST_QUOTED);
         let (path, old, new) = (
-            secrets.visible_path(subject, left_path),
+            secrets.visible_path(instance, left_path),
             &clipped[0],
             &clipped[1],
         );
-        match difference.nature {
-            Nature::Unknown => format!("`{path}` changes from {old} to a value known after apply"),
-            Nature::Real => format!("`{path}` changes from {old} to {new}"),
-            Nature::Reordered { .. } if difference.is_false() => {
+        match difference.kind {
+            DifferenceKind::Unknown => {
+                format!("`{path}` changes from {old} to a value known after apply")
+            }
+            DifferenceKind::Real => format!("`{path}` changes from {old} to {new}"),
+            DifferenceKind::Reordered { .. } if difference.is_false() => {
                 format!("`{path}` only changes its order (false diff)")
             }
             _ if difference.is_false() => {
                 format!(
                     "`{path}` changes from {old} to {new} (false diff: {})",
-                    verdict::reason(difference)
+                    label::reason(difference)
                 )
             }
             _ => format!(
                 "`{path}` changes from {old} to {new} ({})",
-                verdict::reason(difference)
+                label::reason(difference)
             ),
         }
     };
-    let has_drifted = subject.has_drifted(name)
-        || subject
-            .compare(Pair::Refresh, [subject.stored(), &subject.refreshed], name)
+    let has_drifted = instance.has_drifted(name)
+        || instance
+            .compare(
+                Pair::Refresh,
+                [instance.stored(), &instance.refreshed],
+                name,
+            )
             .iter()
             .any(Difference::is_real);
     let origin = match () {
@@ -149,40 +160,40 @@ fn edit(subject: &Subject<'_>, name: &str, is_origin: bool, secrets: &Secrets<'_
     format!("{}{origin}", some_of(differences.iter().map(clause), 2))
 }
 
-/// What is destroyed because a subject is, the unlisted first.
-pub fn casualties(chains: &Chains<'_, '_>, position: usize) -> Vec<String> {
-    let subjects = &chains.estate.subjects;
-    let mut casualties = chains.casualties(position);
-    casualties.sort_by_cached_key(|_, (_, tie)| !matches!(tie, Tie::Hidden { .. }));
-    let line = |(at, (source, tie)): (usize, (usize, Tie))| {
-        let subject = &subjects[at];
+/// What is destroyed because an instance is, the unlisted first.
+pub fn also_destroyed(chains: &Chains<'_, '_>, position: usize) -> Vec<String> {
+    let instances = &chains.module.instances;
+    let mut also_destroyed = chains.also_destroyed(position);
+    also_destroyed.sort_by_cached_key(|_, (_, edge)| !matches!(edge, EdgeKind::Hidden { .. }));
+    let line = |(at, (source, edge)): (usize, (usize, EdgeKind))| {
+        let instance = &instances[at];
         let source = if source == position {
             "this resource".to_owned()
         } else {
-            subjects[source].address().to_string()
+            instances[source].address().to_string()
         };
-        let listed = if subject.next.action == Action::Replace {
+        let listed = if instance.prediction.action == Action::Replace {
             "replaced"
         } else {
             "deleted"
         };
-        let unguarded = if subject.next.prevents_destroy() {
+        let unguarded = if instance.prediction.prevents_destroy() {
             "; its `prevent_destroy` does not stop that"
         } else {
             ""
         };
-        let fate = match tie {
-            Tie::Hidden { is_certain: true } => {
+        let outcome = match edge {
+            EdgeKind::Hidden { is_certain: true } => {
                 format!("is destroyed with no line in the plan: it lies in {source}{unguarded}")
             }
-            Tie::Hidden { is_certain: false } => {
+            EdgeKind::Hidden { is_certain: false } => {
                 format!("may be destroyed with no line in the plan, if it lies in {source}")
             }
-            Tie::LiesIn => format!("is {listed} too: it lies in {source}"),
-            Tie::Follows => format!("is {listed} too: it follows {source}"),
-            Tie::ProbablyFollows => format!("is {listed} too: it probably follows {source}"),
+            EdgeKind::LiesIn => format!("is {listed} too: it lies in {source}"),
+            EdgeKind::Follows => format!("is {listed} too: it follows {source}"),
+            EdgeKind::ProbablyFollows => format!("is {listed} too: it probably follows {source}"),
         };
-        format!("{} {fate}", subject.address())
+        format!("{} {outcome}", instance.address())
     };
-    casualties.into_iter().map(line).collect()
+    also_destroyed.into_iter().map(line).collect()
 }

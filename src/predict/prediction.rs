@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Subject, Upload, lost_owner, upload};
+use super::{Instance, Upload, lost_owner, upload};
 use crate::catalog::{Drift, Stores};
-use crate::compare::{Difference, Nature, Pair};
+use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::{
     Action, Argument, AttributePath, Change, Configured, Live, Reason, Reference, Value,
 };
 
 #[derive(Clone, Default)]
-pub struct Outlook<'a> {
+pub struct Prediction<'a> {
     pub basis: Basis,
     pub configured: Option<Rc<Configured>>,
     pub action: Action,
@@ -35,49 +35,53 @@ pub enum Basis {
     State,
 }
 
-impl<'a> Outlook<'a> {
-    pub(super) fn of(subject: &Subject<'a>, configured: Option<&Configured>) -> Self {
-        upload::foresee(subject, Self::of_arguments(subject, configured), configured)
+impl<'a> Prediction<'a> {
+    pub(super) fn of(instance: &Instance<'a>, configured: Option<&Configured>) -> Self {
+        upload::foresee(
+            instance,
+            Self::of_arguments(instance, configured),
+            configured,
+        )
     }
 
-    fn of_arguments(subject: &Subject<'a>, configured: Option<&Configured>) -> Self {
+    fn of_arguments(instance: &Instance<'a>, configured: Option<&Configured>) -> Self {
         let untouched = |basis| Self {
             basis,
-            desired: subject.refreshed.clone(),
+            desired: instance.refreshed.clone(),
             ..Self::default()
         };
-        let outlook = match (subject.change, configured) {
-            _ if subject.resource.deposed => {
+        let prediction = match (instance.change, configured) {
+            _ if instance.resource.deposed => {
                 return Self {
                     action: Action::Delete,
                     ..Self::default()
                 };
             }
-            (Some(change), _) => return Self::planned(subject, change),
-            _ if subject.stack.plan.is_some() => return untouched(Basis::Plan),
-            (None, Some(configured)) if subject.audited => Self::configured(subject, configured),
+            (Some(change), _) => return Self::planned(instance, change),
+            _ if instance.root_module.plan.is_some() => return untouched(Basis::Plan),
+            (None, Some(configured)) if instance.audited => Self::configured(instance, configured),
             (None, Some(configured)) => Self {
-                desired: subject.refreshed.with(written(configured)),
+                desired: instance.refreshed.with(written(configured)),
                 ..untouched(Basis::Configuration)
             },
-            (None, None) => Self::assumed(subject),
+            (None, None) => Self::assumed(instance),
         };
         match () {
-            () if *subject.live == Live::Missing => Self {
+            () if *instance.live == Live::Missing => Self {
                 action: Action::Create,
                 pending: Vec::new(),
-                ..outlook
+                ..prediction
             },
-            () if subject.resource.tainted => Self {
+            () if instance.resource.tainted => Self {
                 action: Action::Replace,
                 reason: Reason::Tainted,
-                ..outlook
+                ..prediction
             },
-            () => outlook,
+            () => prediction,
         }
     }
 
-    fn planned(subject: &Subject<'a>, change: &Change) -> Self {
+    fn planned(instance: &Instance<'a>, change: &Change) -> Self {
         let Change {
             action,
             reason,
@@ -85,7 +89,7 @@ impl<'a> Outlook<'a> {
             planned,
             ..
         } = change;
-        let outlook = Self {
+        let prediction = Self {
             basis: Basis::Plan,
             action: *action,
             reason: *reason,
@@ -95,24 +99,29 @@ impl<'a> Outlook<'a> {
         let pair = match action {
             Action::Update => Pair::Update,
             Action::Replace => Pair::Replacement,
-            _ => return outlook,
+            _ => return prediction,
         };
-        let mut pending = subject
+        let mut pending = instance
             .comparison(pair, [refreshed, planned])
-            .all(&subject.schema);
-        let outline = subject.stack.plan.as_ref().map(|plan| &plan.configuration);
+            .all(&instance.schema);
+        let outline = instance
+            .root_module
+            .plan
+            .as_ref()
+            .map(|plan| &plan.configuration);
         let is_computed = |it: &Difference<'_>| {
             let is_left_out = || {
-                outline
-                    .is_some_and(|plan| plan.leaves_out(subject.address(), &it.right_path, planned))
+                outline.is_some_and(|plan| {
+                    plan.leaves_out(instance.address(), &it.right_path, planned)
+                })
             };
-            it.nature == Nature::Unknown && (it.attribute() == "id" || is_left_out())
+            it.kind == DifferenceKind::Unknown && (it.attribute() == "id" || is_left_out())
         };
         pending.retain(|difference| !is_computed(difference));
         // The plan shows what Terraform sees, whatever the catalogue says of a hash.
         for difference in &mut pending {
             difference.hidden = false;
-            lost_owner::settle_pending(subject, difference);
+            lost_owner::settle_pending(instance, difference);
         }
         let forcing = match &change.replace_paths {
             Some(paths) => paths
@@ -121,8 +130,8 @@ impl<'a> Outlook<'a> {
                 .cloned()
                 .collect(),
             None if *action == Action::Update || *reason != Reason::Attributes => Vec::new(),
-            None if subject.audited => {
-                forcing_paths(subject, pending.iter().filter(|it| it.replaces()))
+            None if instance.audited => {
+                forcing_paths(instance, pending.iter().filter(|it| it.replaces()))
             }
             // An old plan does not say, so any of its changes may be the cause.
             None => roots(&pending).map(Into::into).collect(),
@@ -130,21 +139,21 @@ impl<'a> Outlook<'a> {
         Self {
             pending,
             forcing,
-            ..outlook
+            ..prediction
         }
     }
 
-    fn configured(subject: &Subject<'a>, configured: &Configured) -> Self {
-        let refreshed = &subject.refreshed;
+    fn configured(instance: &Instance<'a>, configured: &Configured) -> Self {
+        let refreshed = &instance.refreshed;
         let unwritten = refreshed
             .entries()
             .filter(|(name, _)| !configured.arguments.contains_key(*name));
         let unwritten =
-            unwritten.filter_map(|(name, value)| Some((name, left_out(subject, name, value)?)));
+            unwritten.filter_map(|(name, value)| Some((name, left_out(instance, name, value)?)));
         let wanted: Vec<_> = written(configured).chain(unwritten).collect();
         let desired = refreshed.with(wanted.iter().cloned());
         let compare = |(name, _): &(&str, Value)| {
-            subject.compare(Pair::Configured, [refreshed, &desired], name)
+            instance.compare(Pair::Configured, [refreshed, &desired], name)
         };
         let mut pending: Vec<_> = wanted.iter().flat_map(compare).collect();
         pending.retain(|it| {
@@ -167,24 +176,30 @@ impl<'a> Outlook<'a> {
                 .get(name)
                 .is_some_and(|argument| argument.deferred)
         };
-        Self::judged(subject, Basis::Configuration, desired, pending, is_deferred)
+        Self::judged(
+            instance,
+            Basis::Configuration,
+            desired,
+            pending,
+            is_deferred,
+        )
     }
 
-    fn assumed(subject: &Subject<'a>) -> Self {
-        let views = [&subject.refreshed, subject.stored()];
+    fn assumed(instance: &Instance<'a>) -> Self {
+        let views = [&instance.refreshed, instance.stored()];
         let mut pending = match views[0] == views[1] {
             true => Vec::new(),
-            false => subject
+            false => instance
                 .comparison(Pair::Configured, views)
-                .all(&subject.schema),
+                .all(&instance.schema),
         };
         pending.retain(|it| {
-            !subject.place(it.attribute()).facts.computed && it.facts.drift != Drift::IfUndone
+            !instance.place(it.attribute()).facts.computed && it.facts.drift != Drift::IfUndone
         });
         Self::judged(
-            subject,
+            instance,
             Basis::State,
-            subject.stored().clone(),
+            instance.stored().clone(),
             pending,
             |_| false,
         )
@@ -192,7 +207,7 @@ impl<'a> Outlook<'a> {
 
     /// `is_deferred` tells an argument that will be known after apply from one that the evaluator cannot follow.
     fn judged(
-        subject: &Subject<'a>,
+        instance: &Instance<'a>,
         basis: Basis,
         desired: Value,
         mut pending: Vec<Difference<'a>>,
@@ -201,15 +216,15 @@ impl<'a> Outlook<'a> {
         pending.retain(|difference| !difference.hidden);
         pending
             .iter_mut()
-            .for_each(|difference| lost_owner::settle_pending(subject, difference));
-        let certain = pending.iter().filter(|difference| match difference.nature {
-            Nature::Unknown => is_deferred(difference.attribute()),
-            Nature::LostOwner => difference.facts.stores == Stores::WithoutAnyPrefix,
-            Nature::Reordered { .. } => !difference.facts.uncertain,
+            .for_each(|difference| lost_owner::settle_pending(instance, difference));
+        let certain = pending.iter().filter(|difference| match difference.kind {
+            DifferenceKind::Unknown => is_deferred(difference.attribute()),
+            DifferenceKind::LostOwner => difference.facts.stores == Stores::WithoutAnyPrefix,
+            DifferenceKind::Reordered { .. } => !difference.facts.uncertain,
             _ => true,
         });
         let forcing = forcing_paths(
-            subject,
+            instance,
             certain.clone().filter(|difference| difference.replaces()),
         );
         let action = match (forcing.is_empty(), certain.count()) {
@@ -272,8 +287,8 @@ fn written(configured: &Configured) -> impl Iterator<Item = (&str, Value)> {
 }
 
 /// What an attribute that the block leaves out is to become, where that can be told.
-fn left_out(subject: &Subject<'_>, name: &str, refreshed: &Value) -> Option<Value> {
-    let (facts, stored) = (subject.place(name).facts, &subject.stored()[name]);
+fn left_out(instance: &Instance<'_>, name: &str, refreshed: &Value) -> Option<Value> {
+    let (facts, stored) = (instance.place(name).facts, &instance.stored()[name]);
     match refreshed {
         _ if facts.computed => None,
         _ if facts.replaces || facts.default.is_some() => Some(Value::Null),
@@ -293,11 +308,11 @@ fn roots<'d>(differences: &'d [Difference<'_>]) -> impl Iterator<Item = &'d str>
 }
 
 fn forcing_paths<'d>(
-    subject: &Subject<'_>,
+    instance: &Instance<'_>,
     forcing: impl Iterator<Item = &'d Difference<'d>>,
 ) -> Vec<AttributePath> {
     let path =
-        |difference: &Difference<'_>| match subject.place(difference.attribute()).facts.replaces {
+        |difference: &Difference<'_>| match instance.place(difference.attribute()).facts.replaces {
             true => difference.attribute().into(),
             false => difference.left_path.clone(),
         };

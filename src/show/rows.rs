@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 
+use super::label::{self, RowLabel};
 use super::spelling::{masked, spell, without_layout};
-use super::verdict::{self, Verdict};
-use crate::compare::{Difference, Nature, Pair};
+use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::Column::{self, Configuration, Live, Plan, Refreshed, State};
 use crate::model::{AttributePath, Row, Step, Value};
 use crate::phrase::count;
-use crate::predict::{Basis, Subject};
+use crate::predict::{Basis, Instance};
 use crate::secrets::Secrets;
 
 const COLUMNS: [Column; 5] = [Configuration, State, Live, Refreshed, Plan];
@@ -19,7 +19,7 @@ const COLUMNS: [Column; 5] = [Configuration, State, Live, Refreshed, Plan];
 type Cells = [Option<Value>; 5];
 
 struct Views<'s, 'a> {
-    subject: &'s Subject<'a>,
+    instance: &'s Instance<'a>,
     secrets: &'s Secrets<'s>,
     whole: Cells,
 }
@@ -31,25 +31,25 @@ struct Draft {
     /// It is about an element that only one side has.
     is_element: bool,
     cells: Cells,
-    verdicts: Vec<Verdict>,
+    labels: Vec<RowLabel>,
     /// For a list in another order: the column that has it, and where each element went.
     shuffle: Option<(Column, Vec<usize>)>,
 }
 
-pub fn table(subject: &Subject<'_>, secrets: &Secrets<'_>) -> (Vec<Column>, Vec<Row>) {
+pub fn table(instance: &Instance<'_>, secrets: &Secrets<'_>) -> (Vec<Column>, Vec<Row>) {
     let whole = [
-        subject
-            .next
+        instance
+            .prediction
             .configured
             .as_ref()
             .map(|configured| configured.values()),
-        Some(subject.stored().clone()),
-        subject.found().cloned(),
-        Some(subject.refreshed.clone()),
-        subject.change.map(|change| change.planned.clone()),
+        Some(instance.stored().clone()),
+        instance.found().cloned(),
+        Some(instance.refreshed.clone()),
+        instance.change.map(|change| change.planned.clone()),
     ];
     let views = Views {
-        subject,
+        instance,
         secrets,
         whole: whole.map(|view| view.filter(|it| !it.is_null())),
     };
@@ -57,7 +57,7 @@ pub fn table(subject: &Subject<'_>, secrets: &Secrets<'_>) -> (Vec<Column>, Vec<
     let set = entries
         .filter(|(_, value)| !value.is_empty())
         .map(|(name, _)| name);
-    let names: BTreeSet<_> = set.chain(subject.next.attributes()).collect();
+    let names: BTreeSet<_> = set.chain(instance.prediction.attributes()).collect();
     let attributes: Vec<_> = names
         .into_iter()
         .map(|name| views.attribute(name))
@@ -85,37 +85,40 @@ impl<'a> Views<'_, 'a> {
 
     /// The attribute's own row, and then one for each difference inside it.
     fn attribute(&self, name: &str) -> Vec<Draft> {
-        let subject = self.subject;
+        let instance = self.instance;
         let mut drafts = vec![self.draft(&name.into())];
-        for difference in subject.drift.iter().filter(|it| it.attribute() == name) {
+        for difference in instance.drift.iter().filter(|it| it.attribute() == name) {
             self.add(
                 &mut drafts,
                 difference,
                 [State, Live],
-                Some(verdict::of_drift(subject, difference)),
+                Some(label::of_drift(instance, difference)),
             );
         }
-        if subject.stored().is_null() {
+        if instance.stored().is_null() {
             return drafts;
         }
-        if subject.change.is_some() && subject.found().is_none_or(|live| live.get(name).is_none()) {
-            for difference in
-                subject.compare(Pair::Refresh, [subject.stored(), &subject.refreshed], name)
-            {
+        if instance.change.is_some() && instance.found().is_none_or(|live| live.get(name).is_none())
+        {
+            for difference in instance.compare(
+                Pair::Refresh,
+                [instance.stored(), &instance.refreshed],
+                name,
+            ) {
                 self.add(
                     &mut drafts,
                     &difference,
                     [State, Refreshed],
-                    Some(verdict::of_drift(subject, &difference)),
+                    Some(label::of_drift(instance, &difference)),
                 );
             }
         }
-        let pending: Vec<_> = subject
-            .next
+        let pending: Vec<_> = instance
+            .prediction
             .pending_in(name)
-            .filter(|_| subject.knows_intent())
+            .filter(|_| instance.knows_intent())
             .collect();
-        let desired = if subject.next.basis == Basis::Plan {
+        let desired = if instance.prediction.basis == Basis::Plan {
             Plan
         } else {
             Configuration
@@ -125,20 +128,21 @@ impl<'a> Views<'_, 'a> {
                 &mut drafts,
                 difference,
                 [Refreshed, desired],
-                Some(verdict::of_pending(subject, difference)),
+                Some(label::of_pending(instance, difference)),
             );
         }
         for difference in self.against_configuration(name) {
             let is_pending = pending.iter().any(|it| it.touches(&difference.left_path));
             if is_pending && desired == Plan {
                 self.add(&mut drafts, &difference, [Refreshed, Configuration], None);
-            } else if !is_pending && (desired != Plan || difference.nature != Nature::Unknown) {
-                let verdict = verdict::of_unplanned(subject, &difference);
+            } else if !is_pending && (desired != Plan || difference.kind != DifferenceKind::Unknown)
+            {
+                let label = label::of_unplanned(instance, &difference);
                 self.add(
                     &mut drafts,
                     &difference,
                     [Refreshed, Configuration],
-                    Some(verdict),
+                    Some(label),
                 );
             }
         }
@@ -147,15 +151,15 @@ impl<'a> Views<'_, 'a> {
     }
 
     fn against_configuration(&self, name: &str) -> Vec<Difference<'a>> {
-        let Subject {
+        let Instance {
             refreshed, audited, ..
-        } = self.subject;
-        let Some(argument) = self.subject.argument(name) else {
+        } = self.instance;
+        let Some(argument) = self.instance.argument(name) else {
             return Vec::new();
         };
         let configured = refreshed.with([(name, argument.value.clone())]);
         let mut differences =
-            self.subject
+            self.instance
                 .compare(Pair::Configured, [refreshed, &configured], name);
         // Without the schema, what a block leaves out may be a default, and Terraform converts between types.
         let is_telling = |it: &Difference<'_>| {
@@ -176,7 +180,7 @@ impl<'a> Views<'_, 'a> {
                 .as_ref()
                 .filter(|view| view.get(path.root()).is_some() && is_unambiguous(view, path))?;
             Some(masked(
-                self.subject,
+                self.instance,
                 self.secrets,
                 (view, path),
                 view.at(path),
@@ -189,13 +193,13 @@ impl<'a> Views<'_, 'a> {
         }
     }
 
-    /// Puts a difference on the row that is about the same value, or on a new one. Without a verdict it only fills in.
+    /// Puts a difference on the row that is about the same value, or on a new one. Without a label it only fills in.
     fn add(
         &self,
         drafts: &mut Vec<Draft>,
         difference: &Difference<'_>,
         sides: [Column; 2],
-        verdict: Option<Verdict>,
+        label: Option<RowLabel>,
     ) {
         let Difference {
             left_path: path,
@@ -208,8 +212,8 @@ impl<'a> Views<'_, 'a> {
         let is_element =
             from.at(path) != left || right.is_null() && matches!(to.at(right_path), Value::List(_));
         let is_element = is_element || left.is_null() && to.at(right_path) != right;
-        let shown_left = Some(masked(self.subject, self.secrets, (from, path), left));
-        let shown_right = Some(masked(self.subject, self.secrets, (to, right_path), right));
+        let shown_left = Some(masked(self.instance, self.secrets, (from, path), left));
+        let shown_right = Some(masked(self.instance, self.secrets, (to, right_path), right));
         let is_same_place = |draft: &Draft| {
             let holds =
                 |column: Column, shown: &Option<Value>| draft.cells[column as usize] == *shown;
@@ -226,7 +230,7 @@ impl<'a> Views<'_, 'a> {
         };
         let position = match drafts.iter().position(is_same_place) {
             Some(position) => position,
-            None if verdict.is_none() => return,
+            None if label.is_none() => return,
             None => {
                 let lone = Draft {
                     path: path.clone(),
@@ -247,17 +251,16 @@ impl<'a> Views<'_, 'a> {
         }
         draft.cells[sides[0] as usize] = shown_left;
         draft.cells[sides[1] as usize] = shown_right;
-        if let Nature::Reordered { positions, .. } = &difference.nature {
+        if let DifferenceKind::Reordered { positions, .. } = &difference.kind {
             draft.shuffle = Some((sides[1], positions.clone()));
         }
-        draft.verdicts.extend(verdict);
+        draft.labels.extend(label);
     }
 
     fn row(&self, draft: &Draft, family: &[Draft], columns: &[Column]) -> Row {
         let is_top = std::ptr::eq(draft, &family[0]);
-        let path = self.secrets.visible_path(self.subject, &draft.path);
-        let is_summary =
-            !draft.is_element && (draft.verdicts.is_empty() || draft.shuffle.is_some());
+        let path = self.secrets.visible_path(self.instance, &draft.path);
+        let is_summary = !draft.is_element && (draft.labels.is_empty() || draft.shuffle.is_some());
         let values = without_layout(draft.cells.clone());
         let cell = |&column: &Column| match &values[column as usize] {
             None => String::new(),
@@ -273,23 +276,23 @@ impl<'a> Views<'_, 'a> {
                         .unwrap_or_default()
             }
             // A document inside a text has not been searched for secrets field by field.
-            Some(value) => spell(&self.secrets.mask(self.subject, &draft.path, value)),
+            Some(value) => spell(&self.secrets.mask(self.instance, &draft.path, value)),
         };
         let words: IndexSet<_> = draft
-            .verdicts
+            .labels
             .iter()
-            .map(|verdict| verdict.words.as_str())
+            .map(|label| label.words.as_str())
             .collect();
         Row {
             name: format!("{path}{}", if draft.is_element { "[…]" } else { "" }),
             nested: !is_top,
             cells: columns.iter().map(cell).collect(),
-            verdict: match words.is_empty() {
+            label: match words.is_empty() {
                 true if family.len() > 1 => "see below".to_owned(),
                 true => self.without_difference(draft).to_owned(),
                 false => words.into_iter().collect::<Vec<_>>().join("; "),
             },
-            weight: draft.verdicts.iter().map(|verdict| verdict.weight).max(),
+            weight: draft.labels.iter().map(|label| label.weight).max(),
         }
     }
 
@@ -302,9 +305,9 @@ impl<'a> Views<'_, 'a> {
                 .is_some_and(|stored| live.text() != stored.text() && !live.is_blank())
         };
         match stored {
-            _ if self.subject.stored().is_null() => "new",
+            _ if self.instance.stored().is_null() => "new",
             _ if planned.as_ref().is_some_and(Value::has_unknown) => "known after apply",
-            _ if others.is_empty() || self.subject.is_missing() => "",
+            _ if others.is_empty() || self.instance.is_missing() => "",
             None => "not in the state",
             Some(stored) if others.iter().all(|other| *other == stored) => "same",
             _ if live.as_ref().is_some_and(is_other) => "not counted as drift",
@@ -317,7 +320,7 @@ impl<'a> Views<'_, 'a> {
 impl Draft {
     fn needs_refreshed(&self) -> bool {
         let [_, stored, live, refreshed, _] = &self.cells;
-        !self.verdicts.is_empty()
+        !self.labels.is_empty()
             && refreshed.is_some()
             && refreshed != stored
             && live.as_ref().is_none_or(|live| {

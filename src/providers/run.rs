@@ -11,7 +11,7 @@ use super::{Environment, Group, Observed};
 use crate::http::{Client, Connection, Network};
 use crate::model::{Account, Observation, Remark, Resource};
 
-pub struct Visit<'a> {
+pub struct ProviderRun<'a> {
     pub settings: Settings<'a>,
     /// Where relative files in the settings are looked for.
     pub folder: &'a Path,
@@ -21,7 +21,7 @@ pub struct Visit<'a> {
     remarks: RefCell<Vec<Remark>>,
 }
 
-impl<'a> Visit<'a> {
+impl<'a> ProviderRun<'a> {
     pub fn new(group: &'a Group, environment: &'a Environment, network: &'a Network) -> Self {
         Self {
             settings: Settings {

@@ -13,11 +13,11 @@ use crate::model::{Action, Address, Change, Remark, Resource, Source, Value};
 use crate::phrase::{count, place};
 
 #[derive(Debug)]
-pub struct Stack {
+pub struct RootModule {
     pub source: Source,
     pub folder: Folder,
     /// Where Terraform runs, which under a wrapper is not where the configuration is.
-    pub workplace: Folder,
+    pub working_dir: Folder,
     /// As they were stored before any refresh, at the addresses that the plan moves them to.
     pub resources: Vec<Resource>,
     /// How many of them are in the state. The others are known only as objects that the plan's refresh found gone.
@@ -38,8 +38,8 @@ pub struct Stack {
     pub remarks: Vec<Remark>,
 }
 
-impl Stack {
-    /// One stack; or one of each, where the plan was not made from the state.
+impl RootModule {
+    /// One root module; or one of each, where the plan was not made from the state.
     pub(super) fn pair(
         folder: &Folder,
         state: Option<Named<State>>,
@@ -81,7 +81,7 @@ impl Stack {
         Self {
             source,
             folder: folder.clone(),
-            workplace: folder.clone(),
+            working_dir: folder.clone(),
             listed: resources.len(),
             resources,
             data,
@@ -110,8 +110,8 @@ impl Stack {
             plan_errored: plan.errored,
             ..Source::default()
         };
-        let mut stack = Self::new(folder, source, std::mem::take(&mut plan.prior));
-        for resource in &mut stack.resources {
+        let mut root_module = Self::new(folder, source, std::mem::take(&mut plan.prior));
+        for resource in &mut root_module.resources {
             if let Some(stored) = plan
                 .changes
                 .get(&resource.address)
@@ -120,7 +120,7 @@ impl Stack {
                 resource.attributes = stored.clone();
             }
         }
-        let held: HashSet<_> = stack
+        let held: HashSet<_> = root_module
             .resources
             .iter()
             .map(|resource| &resource.address)
@@ -134,17 +134,17 @@ impl Stack {
         });
         let mut gone: Vec<_> = gone.collect();
         gone.sort_by(|a, b| a.address.cmp(&b.address));
-        stack.resources.extend(gone);
+        root_module.resources.extend(gone);
         if plan.partial && !plan.errored {
             let message = "is partial, as after -target or -refresh-only: what it leaves out has no planned change to judge";
-            stack.remarks.push(Remark::warning(format!(
+            root_module.remarks.push(Remark::warning(format!(
                 "the plan in {} {message}",
-                place(&stack.source.name)
+                place(&root_module.source.name)
             )));
         }
         Self {
             plan: Some(plan),
-            ..stack
+            ..root_module
         }
     }
 
@@ -276,7 +276,7 @@ impl Stack {
             .or_else(|| self.variables.text(file))
     }
 
-    /// The stack as it would be if some of its files had these texts.
+    /// The root module as it would be if some of its files had these texts.
     pub fn edited(&self, texts: &Texts) -> Self {
         let configuration = self.configuration.as_ref().map(|it| it.edited(texts));
         Self {
@@ -287,7 +287,7 @@ impl Stack {
             configuration,
             source: self.source.clone(),
             folder: self.folder.clone(),
-            workplace: self.workplace.clone(),
+            working_dir: self.working_dir.clone(),
             resources: self.resources.clone(),
             data: self.data.clone(),
             secrets: self.secrets.clone(),

@@ -2,14 +2,14 @@
 
 use crate::compare::parse_document;
 use crate::model::{AttributePath, Step, Value};
-use crate::predict::Subject;
+use crate::predict::Instance;
 use crate::secrets::{MASK, Secrets};
 
 pub const UNKNOWN: &str = "(unknown)";
 
 /// `value`, which stands at `path` in `view` or is an element of the list there, fit to show.
 pub fn masked(
-    subject: &Subject<'_>,
+    instance: &Instance<'_>,
     secrets: &Secrets<'_>,
     (view, path): (&Value, &AttributePath),
     value: &Value,
@@ -17,11 +17,11 @@ pub fn masked(
     // In a pair of name and value, only the whole block shows that the value is secret.
     if let [above @ .., Step::Index(_), Step::Key(key)] = path.steps() {
         let block: AttributePath = path.steps()[..=above.len()].iter().cloned().collect();
-        if secrets.mask(subject, &block, view.at(&block))[key.as_str()].text() == MASK {
+        if secrets.mask(instance, &block, view.at(&block))[key.as_str()].text() == MASK {
             return MASK.into();
         }
     }
-    secrets.mask(subject, path, value)
+    secrets.mask(instance, path, value)
 }
 
 /// One line, much as HCL would have it. Fields that are unset are left out.

@@ -39,7 +39,7 @@ pub struct Facts<'a> {
 
 /// An attribute of a type. The elements of a list share its place.
 #[derive(Clone)]
-pub struct Place<'a> {
+pub struct SchemaNode<'a> {
     node: Rc<Node<'a>>,
     pub facts: Facts<'a>,
 }
@@ -60,12 +60,12 @@ pub(super) struct Applicable<'a> {
 
 /// What `when` and `unless` look at: the enclosing block and the resource, on both sides of a comparison.
 #[derive(Clone, Copy)]
-pub struct Surroundings<'v> {
+pub struct ConditionScope<'v> {
     pub blocks: [&'v Value; 2],
     pub resources: [&'v Value; 2],
 }
 
-impl<'v> Surroundings<'v> {
+impl<'v> ConditionScope<'v> {
     pub fn of(block: &'v Value, resource: &'v Value) -> Self {
         Self {
             blocks: [block; 2],
@@ -83,7 +83,7 @@ impl<'v> Surroundings<'v> {
     }
 }
 
-impl<'a> Place<'a> {
+impl<'a> SchemaNode<'a> {
     pub(super) fn root(of_type: Rc<[Applicable<'a>]>) -> Self {
         let node = Node {
             path: String::new(),
@@ -113,7 +113,7 @@ impl<'a> Place<'a> {
     }
 
     /// A field of this block.
-    pub fn field(&self, name: &str, around: Surroundings<'_>) -> Self {
+    pub fn field(&self, name: &str, around: ConditionScope<'_>) -> Self {
         let Facts {
             opaque,
             secret,
@@ -145,7 +145,7 @@ impl<'a> Place<'a> {
     }
 
     /// An entry of this map, which is spelt as the map is.
-    pub fn entry(&self, key: &str, around: Surroundings<'_>) -> Self {
+    pub fn entry(&self, key: &str, around: ConditionScope<'_>) -> Self {
         let mut place = self.field(key, around);
         place.facts.masked = place.facts.masked.or(self.facts.masked);
         if place.facts.equal.is_empty() && !self.facts.equal.contains(&Normaliser::Empty) {
@@ -163,7 +163,7 @@ impl<'a> Place<'a> {
                 Step::Key(key) => {
                     let block = value;
                     value = &block[key.as_str()];
-                    place.field(key, Surroundings::of(block, resource))
+                    place.field(key, ConditionScope::of(block, resource))
                 }
                 Step::Index(index) => {
                     value = value.items().get(*index).unwrap_or(&Value::Null);
@@ -172,7 +172,7 @@ impl<'a> Place<'a> {
             })
     }
 
-    fn child(&self, name: &str, around: Surroundings<'_>, inherited: Facts<'a>) -> Self {
+    fn child(&self, name: &str, around: ConditionScope<'_>, inherited: Facts<'a>) -> Self {
         let node = self.node.child(name);
         let mut facts = inherited;
         let mut opaque = None;

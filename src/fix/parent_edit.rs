@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::draft::{Draft, pairs};
 use super::splice::Splice;
 use super::trace::COMPUTED;
-use super::{Obstacle, layout, wish};
+use super::{SkipReason, layout, request};
 use crate::model::{Action, Address, Finding, InstanceKey, Mode, Repair, Rule};
 use crate::terraform::config::Module;
 use crate::terraform::config::syntax::{Access, Attribute, Block, Body, Kind};
@@ -15,22 +15,26 @@ const TRIGGERS: &str = "replace_triggered_by";
 
 /// One instance of a block, and the parent that it lies in.
 #[derive(PartialEq)]
-pub struct Tie<'d> {
+pub struct ParentEdit<'d> {
     pub child: &'d Address,
     pub parent: &'d Address,
     pub is_certain: bool,
 }
 
-/// `ties` are those of all the block's instances, and `findings` are about some of them.
+/// `parent_edits` are those of all the block's instances, and `findings` are about some of them.
 pub fn splices(
     draft: &Draft<'_, '_>,
-    ties: &[Tie<'_>],
+    parent_edits: &[ParentEdit<'_>],
     findings: &[&Finding],
-) -> Result<Vec<Splice>, Obstacle> {
-    let ([Tie { child, parent, .. }, ..], [finding, ..]) = (ties, findings) else {
+) -> Result<Vec<Splice>, SkipReason> {
+    let ([ParentEdit { child, parent, .. }, ..], [finding, ..]) = (parent_edits, findings) else {
         return Err(AMBIGUOUS.into());
     };
-    if ties.iter().any(|tie| !tie.is_certain) || !ties.is_sorted_by(|a, b| a.child != b.child) {
+    if parent_edits
+        .iter()
+        .any(|parent_edit| !parent_edit.is_certain)
+        || !parent_edits.is_sorted_by(|a, b| a.child != b.child)
+    {
         return Err(AMBIGUOUS.into());
     }
     let doomed = findings
@@ -38,12 +42,13 @@ pub fn splices(
         .filter(|it| it.rule == Rule::HiddenDestroy)
         .map(|it| &it.address)
         .collect();
-    ties.iter()
-        .try_for_each(|tie| admit(draft, tie, wish::argument(finding), &doomed))?;
+    parent_edits.iter().try_for_each(|parent_edit| {
+        admit(draft, parent_edit, request::argument(finding), &doomed)
+    })?;
     let block = draft.block(child)?;
     let text = draft.text(&block.header.file)?;
     let written = block.span().map_or("", |span| &text[span.range]);
-    let id = spelling(draft, ties, written)
+    let id = spelling(draft, parent_edits, written)
         .ok_or("no one reference names the parent of each instance")?
         + ".id";
     if !pairs(written).any(|it| it == labels(parent))
@@ -54,10 +59,11 @@ pub fn splices(
             parent.block()
         ));
     }
-    match wish::repair(finding) {
+    match request::repair(finding) {
         Repair::ReferById { drop, argument, .. } => {
-            ties.iter()
-                .try_for_each(|tie| admit_id(draft, tie, argument, drop))?;
+            parent_edits
+                .iter()
+                .try_for_each(|parent_edit| admit_id(draft, parent_edit, argument, drop))?;
             by_id(text, block, (argument, &id), drop, parent)
         }
         _ => draft
@@ -74,14 +80,15 @@ fn labels(address: &Address) -> [&str; 2] {
 /// The edit may rebuild the child only where the next apply would destroy it anyway.
 fn admit(
     draft: &Draft<'_, '_>,
-    tie: &Tie<'_>,
+    parent_edit: &ParentEdit<'_>,
     argument: &str,
     doomed: &HashSet<&Address>,
-) -> Result<(), Obstacle> {
-    draft.block(tie.child)?;
-    draft.guard.admit_module(&tie.child.module)?;
-    let parent = tie.parent;
-    let [child, held_by] = [tie.child, parent].map(|address| &draft.subjects[address].next);
+) -> Result<(), SkipReason> {
+    draft.block(parent_edit.child)?;
+    draft.guard.admit_module(&parent_edit.child.module)?;
+    let parent = parent_edit.parent;
+    let [child, held_by] =
+        [parent_edit.child, parent].map(|address| &draft.instances[address].prediction);
     let moves = child
         .pending_in(argument)
         .any(|difference| !difference.is_false());
@@ -91,7 +98,11 @@ fn admit(
         }
         _ if moves => Err(format!("the next apply may move it out of {parent}")),
         Action::NoOp | Action::Update => Ok(()),
-        Action::Replace if doomed.contains(tie.child) || child.action == Action::Replace => Ok(()),
+        Action::Replace
+            if doomed.contains(parent_edit.child) || child.action == Action::Replace =>
+        {
+            Ok(())
+        }
         _ => Err(format!(
             "the edit itself might rebuild it, as the next apply does not keep {parent}"
         )),
@@ -101,11 +112,12 @@ fn admit(
 /// The state must hold the ID already, and must not miss the name.
 fn admit_id(
     draft: &Draft<'_, '_>,
-    tie: &Tie<'_>,
+    parent_edit: &ParentEdit<'_>,
     argument: &str,
     drop: &[String],
-) -> Result<(), Obstacle> {
-    let [child, parent] = [tie.child, tie.parent].map(|address| draft.subjects[address]);
+) -> Result<(), SkipReason> {
+    let [child, parent] =
+        [parent_edit.child, parent_edit.parent].map(|address| draft.instances[address]);
     let is_missed = |name: &String| {
         !child.refreshed[name.as_str()].is_empty() && !child.place(name).facts.computed
     };
@@ -116,7 +128,11 @@ fn admit_id(
 }
 
 /// One reference that is right for every instance. Where two are, the block's own habit decides.
-fn spelling(draft: &Draft<'_, '_>, ties: &[Tie<'_>], written: &str) -> Option<String> {
+fn spelling(
+    draft: &Draft<'_, '_>,
+    parent_edits: &[ParentEdit<'_>],
+    written: &str,
+) -> Option<String> {
     // A state has no index for a block that has gained a `count` of 1, and keeps one for a block that has lost it.
     let key = |address: &Address| match draft.configuration.block(address).map(|block| &block.body)
     {
@@ -126,18 +142,22 @@ fn spelling(draft: &Draft<'_, '_>, ties: &[Tie<'_>], written: &str) -> Option<St
         Some(body) if body.get("for_each").is_none() => None,
         _ => address.key.clone(),
     };
-    let first = ties.first()?.parent;
-    ties.iter()
-        .all(|tie| tie.child.module == tie.parent.module && labels(tie.parent) == labels(first))
+    let first = parent_edits.first()?.parent;
+    parent_edits
+        .iter()
+        .all(|parent_edit| {
+            parent_edit.child.module == parent_edit.parent.module
+                && labels(parent_edit.parent) == labels(first)
+        })
         .then_some(())?;
     let fixed = Address {
         key: key(first),
         ..first.local()
     }
     .to_string();
-    let fixed = ties
+    let fixed = parent_edits
         .iter()
-        .all(|tie| key(tie.parent) == key(first))
+        .all(|parent_edit| key(parent_edit.parent) == key(first))
         .then_some(fixed);
     let own_key = key(first).map(|key| {
         if matches!(key, InstanceKey::Index(_)) {
@@ -146,7 +166,11 @@ fn spelling(draft: &Draft<'_, '_>, ties: &[Tie<'_>], written: &str) -> Option<St
             "each.key"
         }
     });
-    let own_key = own_key.filter(|_| ties.iter().all(|tie| key(tie.child) == key(tie.parent)));
+    let own_key = own_key.filter(|_| {
+        parent_edits
+            .iter()
+            .all(|parent_edit| key(parent_edit.child) == key(parent_edit.parent))
+    });
     let matching = own_key.map(|key| format!("{}[{key}]", first.local().block()));
     fixed
         .clone()
@@ -188,7 +212,7 @@ fn by_id(
     (name, id): (&str, &str),
     drop: &[String],
     parent: &Address,
-) -> Result<Vec<Splice>, Obstacle> {
+) -> Result<Vec<Splice>, SkipReason> {
     let mut present = drop
         .iter()
         .map(String::as_str)
@@ -238,7 +262,7 @@ fn by_id(
     Ok(splices)
 }
 
-fn by_trigger(text: &str, block: &Block, id: &str) -> Result<Vec<Splice>, Obstacle> {
+fn by_trigger(text: &str, block: &Block, id: &str) -> Result<Vec<Splice>, SkipReason> {
     let line = format!("{TRIGGERS} = [{id}]");
     let lifecycle = block.body.block("lifecycle");
     Ok(vec![match (

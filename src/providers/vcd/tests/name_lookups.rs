@@ -4,16 +4,16 @@ use super::*;
 use crate::model::{Live, Observation};
 
 /// The numbers of the objects to which the name leads, and of the one that is really meant.
-fn lead(observation: &Observation, attribute: &str) -> Option<(Vec<u64>, Option<u64>)> {
+fn lookup(observation: &Observation, attribute: &str) -> Option<(Vec<u64>, Option<u64>)> {
     let number = |id: &String| id.rsplit('-').next().unwrap().parse().unwrap();
-    let lead = observation
+    let lookup = observation
         .related
-        .leads
+        .name_lookups
         .iter()
-        .find(|lead| lead.attribute == attribute)?;
+        .find(|lookup| lookup.attribute == attribute)?;
     Some((
-        lead.leads_to.iter().map(number).collect(),
-        lead.attached_to.as_ref().map(number),
+        lookup.leads_to.iter().map(number).collect(),
+        lookup.attached_to.as_ref().map(number),
     ))
 }
 
@@ -42,10 +42,13 @@ async fn a_vapp_name_leads_to_the_same_vapp_another_or_none() {
         let observations = cloud.observe(&[stored_vm(VM)]).await;
         assert!(matches!(observations[0].live, Live::Found(_)));
         assert_eq!(
-            lead(&observations[0], "vapp_name"),
+            lookup(&observations[0], "vapp_name"),
             Some((expected, Some(VAPP)))
         );
-        assert_eq!(lead(&observations[0], "vdc"), Some((vec![VDC], Some(VDC))));
+        assert_eq!(
+            lookup(&observations[0], "vdc"),
+            Some((vec![VDC], Some(VDC)))
+        );
     }
 }
 
@@ -63,11 +66,11 @@ async fn system_resolves_a_vdc_within_its_org() {
         .observe_with(value!({"sysorg": "System"}), &[stored_vapp()])
         .await;
     assert_eq!(
-        lead(&observed.observations[0], "org"),
+        lookup(&observed.observations[0], "org"),
         Some((vec![8], None))
     );
     assert_eq!(
-        lead(&observed.observations[0], "vdc"),
+        lookup(&observed.observations[0], "vdc"),
         Some((vec![VDC], Some(VDC)))
     );
 
@@ -78,7 +81,7 @@ async fn system_resolves_a_vdc_within_its_org() {
             .await
             .observations[0]
             .related
-            .leads,
+            .name_lookups,
         []
     );
 }
@@ -143,14 +146,17 @@ async fn a_vms_other_names_are_followed_where_the_lookup_sees_them() {
     else {
         panic!()
     };
-    assert_eq!(lead(seen, "disk.name"), Some((vec![10, 11], Some(11))));
-    assert_eq!(lead(seen, "storage_profile"), Some((vec![12], None)));
-    assert_eq!(lead(seen, "catalog_name"), Some((vec![14], None)));
-    assert_eq!(lead(seen, "boot_image"), Some((vec![15], None)));
-    assert_eq!(lead(seen, "template_name"), Some((vec![], None)));
-    assert_eq!(lead(seen, "network.name"), Some((vec![], None)));
+    assert_eq!(lookup(seen, "disk.name"), Some((vec![10, 11], Some(11))));
+    assert_eq!(lookup(seen, "storage_profile"), Some((vec![12], None)));
+    assert_eq!(lookup(seen, "catalog_name"), Some((vec![14], None)));
+    assert_eq!(lookup(seen, "boot_image"), Some((vec![15], None)));
+    assert_eq!(lookup(seen, "template_name"), Some((vec![], None)));
+    assert_eq!(lookup(seen, "network.name"), Some((vec![], None)));
     assert_eq!(
-        [lead(unseen, "catalog_name"), lead(unseen, "network.name")],
+        [
+            lookup(unseen, "catalog_name"),
+            lookup(unseen, "network.name")
+        ],
         [None, None]
     );
 }
@@ -184,7 +190,7 @@ async fn a_vapp_network_is_found_by_its_id_after_its_vapp_was_renamed() {
     let observations = cloud.observe(&[stored]).await;
     assert!(matches!(observations[0].live, Live::Found(_)));
     assert_eq!(
-        lead(&observations[0], "vapp_name"),
+        lookup(&observations[0], "vapp_name"),
         Some((vec![], Some(VAPP)))
     );
 }

@@ -1,14 +1,14 @@
 //! Where a resource's names lead today. A name leads nowhere only if the lookup could have seen its object.
 
 use super::api::{self, Kind};
-use super::subject::Subject;
+use super::target::Target;
 use super::xml::{bearing, uuid_of};
 use crate::http::Failure;
 use crate::model::Value;
 
 type Done = Result<(), Failure>;
 
-impl Subject<'_> {
+impl Target<'_> {
     /// `org` and `vdc`. `actual` is the VDC that the object is in.
     pub async fn follow_scope(&self, actual: Option<&str>) -> Done {
         let (scope, is_system) = (&self.scope, self.api.session.is_system());
@@ -24,7 +24,7 @@ impl Subject<'_> {
             let name = Some(self.state["org"].text())
                 .filter(|name| !name.is_empty())
                 .unwrap_or(&scope.org);
-            self.lead(("org", name), api::ORG, &found, None);
+            self.lookup(("org", name), api::ORG, &found, None);
             if found.is_empty() {
                 return Ok(());
             }
@@ -32,8 +32,8 @@ impl Subject<'_> {
         if scope.vdc.is_empty() {
             return Ok(());
         }
-        match self.optional("names within a VDC", self.estate.vdc(scope).await)? {
-            Some(Some(vdc)) => self.lead(("vdc", &scope.vdc), api::VDC, &[&vdc.uuid], actual),
+        match self.optional("names within a VDC", self.inventory.vdc(scope).await)? {
+            Some(Some(vdc)) => self.lookup(("vdc", &scope.vdc), api::VDC, &[&vdc.uuid], actual),
             Some(None) => {
                 let listed = self.api.list(api::VDC.listing).await?;
                 if is_system
@@ -41,7 +41,7 @@ impl Subject<'_> {
                         .and_then(|uuid| listed.get(uuid))
                         .is_some_and(|vdc| scope.has(vdc))
                 {
-                    self.lead(("vdc", &scope.vdc), api::VDC, &[], actual);
+                    self.lookup(("vdc", &scope.vdc), api::VDC, &[], actual);
                 }
             }
             None => {}
@@ -59,7 +59,7 @@ impl Subject<'_> {
         if !name.is_empty()
             && let Some(vdc) = self.vdc().await?
         {
-            self.lead((attribute, name), kind, &vdc.bearing(kind, name), attached);
+            self.lookup((attribute, name), kind, &vdc.bearing(kind, name), attached);
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl Subject<'_> {
                 return Ok(());
             }
         }
-        self.lead((attribute, name), api::NETWORK, &found, attached);
+        self.lookup((attribute, name), api::NETWORK, &found, attached);
         Ok(())
     }
 
@@ -107,14 +107,14 @@ impl Subject<'_> {
             return Ok(());
         };
         if reference["name"].text() == name {
-            self.lead((attribute, name), kind, &[attached], Some(attached));
+            self.lookup((attribute, name), kind, &[attached], Some(attached));
         } else if !name.is_empty()
             && let Ok(listed) = self.api.list(kind.listing).await
             && let Some(own) = listed.get(attached)
         {
             // The view already shows the other name, so a failed listing hides nothing.
             let found = listed.bearing_where(name, |record| record["vdc"] == own["vdc"]);
-            self.lead((attribute, name), kind, &found, Some(attached));
+            self.lookup((attribute, name), kind, &found, Some(attached));
         }
         Ok(())
     }
@@ -136,28 +136,28 @@ impl Subject<'_> {
         let [uuid] = listed.bearing_where(name, |record| self.scope.has(record))[..] else {
             // It may be another org's, and shared with Terraform's user but not with this one.
             let is_own = self
-                .estate
+                .inventory
                 .managed(&self.scope.whole_org(), api::CATALOG, &[name])
                 .is_some();
             if listed.bearing(name).is_empty() && (is_own || self.api.session.is_system()) {
-                self.lead(catalog, api::CATALOG, &[], None);
+                self.lookup(catalog, api::CATALOG, &[], None);
             }
             return Ok(());
         };
-        self.lead(catalog, api::CATALOG, &[uuid], None);
-        let items = self.estate.catalog_items(uuid).await?;
+        self.lookup(catalog, api::CATALOG, &[uuid], None);
+        let items = self.inventory.catalog_items(uuid).await?;
         for item in ["template_name", "boot_image"]
             .into_iter()
             .filter_map(named)
         {
-            self.lead(item, api::ITEM, &items.bearing(item.1), None);
+            self.lookup(item, api::ITEM, &items.bearing(item.1), None);
         }
         if let Some(vm) = named("vm_name_in_template")
             && let [item] = items.bearing(self.state["template_name"].text())[..]
             && let Some(template) = uuid_of(&self.api.entity(api::ITEM, item).await?["Entity"])
         {
             let template = self.api.entity(api::TEMPLATE, template).await?;
-            self.lead(
+            self.lookup(
                 vm,
                 api::VM,
                 &bearing(&template["Children"]["Vm"], vm.1),

@@ -6,10 +6,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::compare::Difference;
 use crate::model::{Action, Address, Reason, Reference, Value};
-use crate::predict::{Estate, Subject};
+use crate::predict::{Instance, PredictedModule};
 use crate::rules;
 
-/// Something that the next apply does. A number is a position among the subjects.
+/// Something that the next apply does. A number is a position among the instances.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Event {
     /// It is replaced or deleted.
@@ -21,7 +21,7 @@ pub enum Event {
 
 /// How one event comes to follow another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tie {
+pub enum EdgeKind {
     Follows,
     /// No reference shows it, but the state records a dependency and the old value is that object's.
     ProbablyFollows,
@@ -33,39 +33,43 @@ pub enum Tie {
 }
 
 pub struct Chains<'e, 'a> {
-    pub estate: &'e Estate<'a>,
+    pub module: &'e PredictedModule<'a>,
     /// The instances that change, by their block.
     changing: HashMap<Address, Vec<usize>>,
     created: HashMap<Address, BTreeSet<&'a Address>>,
 }
 
 impl<'e, 'a> Chains<'e, 'a> {
-    pub fn new(estate: &'e Estate<'a>) -> Self {
+    pub fn new(module: &'e PredictedModule<'a>) -> Self {
         let mut chains = Self {
-            estate,
+            module,
             changing: HashMap::new(),
             created: HashMap::new(),
         };
-        for (position, subject) in estate.subjects.iter().enumerate() {
-            match subject.next.action {
+        for (position, instance) in module.instances.iter().enumerate() {
+            match instance.prediction.action {
                 Action::Update | Action::Replace => {
                     chains
                         .changing
-                        .entry(subject.address().block())
+                        .entry(instance.address().block())
                         .or_default()
                         .push(position);
                 }
                 Action::Create => {
                     _ = chains
                         .created
-                        .entry(subject.address().block())
+                        .entry(instance.address().block())
                         .or_default()
-                        .insert(subject.address())
+                        .insert(instance.address())
                 }
                 _ => {}
             }
         }
-        let planned = estate.stack.plan.iter().flat_map(|plan| &plan.changes);
+        let planned = module
+            .root_module
+            .plan
+            .iter()
+            .flat_map(|plan| &plan.changes);
         for (address, _) in planned.filter(|(_, it)| it.change.action == Action::Create) {
             chains
                 .created
@@ -77,19 +81,21 @@ impl<'e, 'a> Chains<'e, 'a> {
     }
 
     /// What directly brings an event about.
-    pub fn causes(&self, event: &Event) -> Vec<(Event, Tie)> {
+    pub fn causes(&self, event: &Event) -> Vec<(Event, EdgeKind)> {
         let follows = |events: IndexSet<Event>| {
             events
                 .into_iter()
-                .map(|event| (event, Tie::Follows))
+                .map(|event| (event, EdgeKind::Follows))
                 .collect()
         };
         match *event {
             Event::Created(_) => Vec::new(),
             Event::Destroyed(position) => {
-                let next = &self.estate.subjects[position].next;
-                let triggers = next.triggers().filter(|_| next.reason == Reason::Triggered);
-                let forcing = next
+                let prediction = &self.module.instances[position].prediction;
+                let triggers = prediction
+                    .triggers()
+                    .filter(|_| prediction.reason == Reason::Triggered);
+                let forcing = prediction
                     .forcing
                     .iter()
                     .map(|path| Event::Edited(position, path.root().to_owned()));
@@ -100,11 +106,11 @@ impl<'e, 'a> Chains<'e, 'a> {
                 )
             }
             Event::Edited(position, ref name) => {
-                let subject = &self.estate.subjects[position];
-                let references = references(subject, name);
-                let old = &subject.refreshed[name.as_str()];
-                match references.is_empty() && subject.argument(name).is_none() {
-                    true => self.by_dependency(subject, name),
+                let instance = &self.module.instances[position];
+                let references = references(instance, name);
+                let old = &instance.refreshed[name.as_str()];
+                match references.is_empty() && instance.argument(name).is_none() {
+                    true => self.by_dependency(instance, name),
                     false => follows(
                         references
                             .iter()
@@ -126,7 +132,7 @@ impl<'e, 'a> Chains<'e, 'a> {
         };
         let changing = self.changing.get(&block).into_iter().flatten().copied();
         let changing: Vec<_> = changing
-            .filter(|&it| is_meant(self.estate.subjects[it].address()))
+            .filter(|&it| is_meant(self.module.instances[it].address()))
             .collect();
         let created = self
             .created
@@ -137,14 +143,14 @@ impl<'e, 'a> Chains<'e, 'a> {
         let created = created.map(|address| Event::Created((*address).clone()));
         let attribute = reference.attribute.as_deref();
         // A plan names the whole block, as for `a.b[count.index].id`, so only the old value tells the instance.
-        let is_source = |other: &Subject<'_>| match attribute {
+        let is_source = |other: &Instance<'_>| match attribute {
             Some(name) => holds(old, &other.refreshed[name]),
             None => holds(old, &other.refreshed["id"]) || holds(old, &other.refreshed["name"]),
         };
         let sources: Vec<_> = changing
             .iter()
             .copied()
-            .filter(|&it| is_source(&self.estate.subjects[it]))
+            .filter(|&it| is_source(&self.module.instances[it]))
             .collect();
         let events = |positions: Vec<usize>| {
             positions
@@ -158,27 +164,27 @@ impl<'e, 'a> Chains<'e, 'a> {
         }
     }
 
-    /// What changes one attribute of a subject that changes, or else any of them.
+    /// What changes one attribute of an instance that changes, or else any of them.
     fn events(&self, position: usize, attribute: Option<&str>) -> Vec<Event> {
-        let Subject {
-            next,
+        let Instance {
+            prediction,
             refreshed,
             change,
             ..
-        } = &self.estate.subjects[position];
+        } = &self.module.instances[position];
         let edited = |name: &str| Event::Edited(position, name.to_owned());
-        let is_written = |name: &str| self.estate.subjects[position].writes(name) != Some(false);
+        let is_written = |name: &str| self.module.instances[position].writes(name) != Some(false);
         let is_kept = |name: &str| {
-            next.desired[name] == refreshed[name]
-                && (change.is_some() || next.action == Action::Update || is_written(name))
+            prediction.desired[name] == refreshed[name]
+                && (change.is_some() || prediction.action == Action::Update || is_written(name))
         };
         match attribute {
-            Some(name) if is_written(name) && next.pending_in(name).next().is_some() => {
+            Some(name) if is_written(name) && prediction.pending_in(name).next().is_some() => {
                 vec![edited(name)]
             }
             Some(name) if is_kept(name) => Vec::new(),
-            _ if next.action == Action::Replace => vec![Event::Destroyed(position)],
-            _ => next
+            _ if prediction.action == Action::Replace => vec![Event::Destroyed(position)],
+            _ => prediction
                 .attributes()
                 .filter(|name| is_written(name))
                 .map(edited)
@@ -187,26 +193,29 @@ impl<'e, 'a> Chains<'e, 'a> {
     }
 
     /// A plan does not show local values, so a reference through one is found by its value.
-    fn by_dependency(&self, subject: &Subject<'_>, name: &str) -> Vec<(Event, Tie)> {
+    fn by_dependency(&self, instance: &Instance<'_>, name: &str) -> Vec<(Event, EdgeKind)> {
         let is_computed = |it: &Difference<'_>| it.right.has_unknown();
-        let old: Vec<_> = subject
-            .next
+        let old: Vec<_> = instance
+            .prediction
             .pending_in(name)
             .filter(|it| is_computed(it))
             .map(|it| &it.left)
             .collect();
-        let others = subject
+        let others = instance
             .resource
             .dependencies
             .iter()
             .filter_map(|it| self.changing.get(&it.block()))
             .flatten();
         let events = others.flat_map(|&position| {
-            let Subject {
-                refreshed, next, ..
-            } = &self.estate.subjects[position];
+            let Instance {
+                refreshed,
+                prediction,
+                ..
+            } = &self.module.instances[position];
             let is_source = |(name, value): &(&str, &Value)| {
-                next.desired[*name] == Value::Unknown && old.iter().any(|old| holds(old, value))
+                prediction.desired[*name] == Value::Unknown
+                    && old.iter().any(|old| holds(old, value))
             };
             refreshed
                 .entries()
@@ -214,36 +223,39 @@ impl<'e, 'a> Chains<'e, 'a> {
                 .map(|(name, _)| self.events(position, Some(name)))
                 .unwrap_or_default()
         });
-        events.map(|event| (event, Tie::ProbablyFollows)).collect()
+        events
+            .map(|event| (event, EdgeKind::ProbablyFollows))
+            .collect()
     }
 
-    /// Each subject that is destroyed because this one is, with the subject that it directly depends on.
-    pub fn casualties(&self, position: usize) -> IndexMap<usize, (usize, Tie)> {
-        let subjects = &self.estate.subjects;
-        let mut effects: HashMap<Event, Vec<(Event, Tie)>> = HashMap::new();
-        for (child, parent, is_certain) in rules::unlisted_destroys(self.estate) {
-            let effect = (Event::Destroyed(child), Tie::Hidden { is_certain });
+    /// Each instance that is destroyed because this one is, with the instance that it directly depends on.
+    pub fn also_destroyed(&self, position: usize) -> IndexMap<usize, (usize, EdgeKind)> {
+        let instances = &self.module.instances;
+        let mut effects: HashMap<Event, Vec<(Event, EdgeKind)>> = HashMap::new();
+        for (child, parent, is_certain) in rules::unlisted_destroys(self.module) {
+            let effect = (Event::Destroyed(child), EdgeKind::Hidden { is_certain });
             effects
                 .entry(Event::Destroyed(parent))
                 .or_default()
                 .push(effect);
         }
-        let destroyed = (0..subjects.len()).filter(|&it| subjects[it].next.action.destroys());
+        let destroyed =
+            (0..instances.len()).filter(|&it| instances[it].prediction.action.destroys());
         let mut events: IndexSet<_> = destroyed.map(Event::Destroyed).collect();
         let mut done = 0;
         while let Some(event) = events.get_index(done).cloned() {
-            for (cause, tie) in self.causes(&event) {
+            for (cause, edge) in self.causes(&event) {
                 effects
                     .entry(cause.clone())
                     .or_default()
-                    .push((event.clone(), tie));
+                    .push((event.clone(), edge));
                 events.insert(cause);
             }
             done += 1;
         }
-        for link in self.estate.links.iter().filter(|link| link.is_fatal) {
-            if link.is_certain && subjects[link.child].next.action.destroys() {
-                let effect = (Event::Destroyed(link.child), Tie::LiesIn);
+        for link in self.module.links.iter().filter(|link| link.deletes_child) {
+            if link.is_certain && instances[link.child].prediction.action.destroys() {
+                let effect = (Event::Destroyed(link.child), EdgeKind::LiesIn);
                 effects
                     .entry(Event::Destroyed(link.parent))
                     .or_default()
@@ -258,23 +270,25 @@ impl<'e, 'a> Chains<'e, 'a> {
         let own = own
             .filter(|event| event.position() == Some(position))
             .chain([Event::Destroyed(position)]);
-        let mut pending: VecDeque<_> = own.map(|event| (event, position, Tie::Follows)).collect();
-        let mut casualties = IndexMap::new();
-        while let Some((event, source, tie)) = pending.pop_front() {
-            for (effect, next_tie) in effects.remove(&event).unwrap_or_default() {
+        let mut pending: VecDeque<_> = own
+            .map(|event| (event, position, EdgeKind::Follows))
+            .collect();
+        let mut also_destroyed = IndexMap::new();
+        while let Some((event, source, edge)) = pending.pop_front() {
+            for (effect, next_edge) in effects.remove(&event).unwrap_or_default() {
                 // From an attribute to its own resource's replacement, the cause stays the same.
-                let (source, tie) = match event.position() {
-                    Some(at) if effect.position() != Some(at) => (at, next_tie),
-                    _ => (source, tie),
+                let (source, edge) = match event.position() {
+                    Some(at) if effect.position() != Some(at) => (at, next_edge),
+                    _ => (source, edge),
                 };
-                if let Event::Destroyed(casualty) = effect {
-                    casualties.entry(casualty).or_insert((source, tie));
+                if let Event::Destroyed(destroyed) = effect {
+                    also_destroyed.entry(destroyed).or_insert((source, edge));
                 }
-                pending.push_back((effect, source, tie));
+                pending.push_back((effect, source, edge));
             }
         }
-        casualties.shift_remove(&position);
-        casualties
+        also_destroyed.shift_remove(&position);
+        also_destroyed
     }
 }
 
@@ -287,10 +301,10 @@ impl Event {
     }
 }
 
-fn references(subject: &Subject<'_>, name: &str) -> Vec<Reference> {
-    match (subject.argument(name), &subject.stack.plan) {
+fn references(instance: &Instance<'_>, name: &str) -> Vec<Reference> {
+    match (instance.argument(name), &instance.root_module.plan) {
         (Some(argument), _) if !argument.references.is_empty() => argument.references.clone(),
-        (_, Some(plan)) => plan.configuration.references(subject.address(), name),
+        (_, Some(plan)) => plan.configuration.references(instance.address(), name),
         (_, None) => Vec::new(),
     }
 }

@@ -5,7 +5,7 @@ use comfy_table::{ColumnConstraint, Width};
 use super::page::{BOLD, FIELD, Page, tint};
 use super::text::{self, printable};
 use super::{Style, summary};
-use crate::model::{Action, Column, Report, Row, Severity, Sheet};
+use crate::model::{Action, Column, Report, ResourceDetail, Row, Severity};
 use crate::phrase::{clip, clip_apart};
 
 const MOST_NAME: usize = 34;
@@ -18,37 +18,37 @@ const LEAST_DIFFERING: usize = 48;
 const MOST_LINES: usize = 40;
 const MOST_DEPTH: usize = 12;
 
-pub fn render(sheet: &Sheet, report: &Report, style: Style) -> String {
+pub fn render(detail: &ResourceDetail, report: &Report, style: Style) -> String {
     let mut page = Page::new(style);
     page.line(&page.paint(
         BOLD,
         &format!(
             "{}{}",
-            printable(&sheet.address.to_string()),
-            outlook(sheet)
+            printable(&detail.address.to_string()),
+            prediction(detail)
         ),
     ));
-    if !sheet.rows.is_empty() {
-        page.line(&table(sheet, style.width));
+    if !detail.rows.is_empty() {
+        page.line(&table(detail, style.width));
     }
-    if let Some(reason) = sheet.unseen {
+    if let Some(reason) = detail.unseen {
         page.headed(FIELD, "no live values", reason);
     }
-    if sheet.guarded && sheet.action.is_some_and(Action::destroys) {
+    if detail.guarded && detail.action.is_some_and(Action::destroys) {
         page.headed(
             tint(Severity::Warning),
             "guarded",
             "`prevent_destroy` makes Terraform refuse this plan",
         );
     }
-    let causes = sheet.causes.iter().map(|(depth, cause)| (*depth, cause));
+    let causes = detail.causes.iter().map(|(depth, cause)| (*depth, cause));
     section(&mut page, "Why it is replaced", causes);
     section(
         &mut page,
         "What dies with it",
-        sheet.casualties.iter().map(|line| (0, line)),
+        detail.also_destroyed.iter().map(|line| (0, line)),
     );
-    if sheet.predicted && sheet.action.is_some_and(Action::destroys) {
+    if detail.predicted && detail.action.is_some_and(Action::destroys) {
         page.line("\nOnly a plan (--plan) shows all that is replaced in its wake.");
     }
     page.line("");
@@ -64,8 +64,8 @@ pub fn render(sheet: &Sheet, report: &Report, style: Style) -> String {
 }
 
 /// Follows the address.
-fn outlook(sheet: &Sheet) -> String {
-    let fate = match sheet.action {
+fn prediction(detail: &ResourceDetail) -> String {
+    let fate = match detail.action {
         None => return String::new(),
         Some(Action::NoOp) => "stays as it is",
         Some(Action::Create) => "will be created",
@@ -76,7 +76,7 @@ fn outlook(sheet: &Sheet) -> String {
     };
     format!(
         " {fate}{}",
-        if sheet.predicted {
+        if detail.predicted {
             " (predicted without a plan)"
         } else {
             ""
@@ -84,8 +84,8 @@ fn outlook(sheet: &Sheet) -> String {
     )
 }
 
-fn table(sheet: &Sheet, width: usize) -> String {
-    let titles = sheet.columns.iter().map(|column| match column {
+fn table(detail: &ResourceDetail, width: usize) -> String {
+    let titles = detail.columns.iter().map(|column| match column {
         Column::Configuration => "configuration",
         Column::State => "state",
         Column::Live => "live",
@@ -104,11 +104,11 @@ fn table(sheet: &Sheet, width: usize) -> String {
             if row.nested { "· " } else { "" },
             clip(&row.name, 3 * MOST_NAME)
         );
-        let all = [&name].into_iter().chain(&row.cells).chain([&row.verdict]);
+        let all = [&name].into_iter().chain(&row.cells).chain([&row.label]);
         all.map(|text| printable(text).into_owned())
             .collect::<Vec<_>>()
     };
-    let lines: Vec<_> = sheet.rows.iter().map(texts).collect();
+    let lines: Vec<_> = detail.rows.iter().map(texts).collect();
     let widths = widths(lines.iter().chain([&header]), header.len(), width);
     let values = 1..header.len() - 1;
 
@@ -123,7 +123,7 @@ fn table(sheet: &Sheet, width: usize) -> String {
         .column_iter_mut()
         .take(values.end)
         .for_each(|column| _ = column.set_delimiter('\0'));
-    for (row, mut line) in sheet.rows.iter().zip(lines) {
+    for (row, mut line) in detail.rows.iter().zip(lines) {
         let (cells, widths) = (&line[values.clone()], &widths[values.clone()]);
         let clipped = match row.weight {
             Some(_) => clip_apart(

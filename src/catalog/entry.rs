@@ -6,6 +6,7 @@ use semver::{Version, VersionReq};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use super::type_entry::{DataEntry, OwnersEntry, SingletonEntry};
 use crate::model::{Pattern, Value};
 
 #[derive(Deserialize)]
@@ -17,6 +18,12 @@ pub(super) struct File {
     pub attribute: Vec<Spanned<AttributeEntry>>,
     #[serde(default)]
     pub reference: Vec<Spanned<ReferenceEntry>>,
+    #[serde(default)]
+    pub data: Vec<DataEntry>,
+    #[serde(default)]
+    pub owners: Vec<Spanned<OwnersEntry>>,
+    #[serde(default)]
+    pub singleton: Vec<Spanned<SingletonEntry>>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod entry;
 mod schema;
+mod type_entry;
 mod versions;
 
 use std::collections::BTreeSet;
@@ -14,6 +15,7 @@ pub use entry::{
 use schema::Applicable;
 pub use schema::{ConditionScope, Facts, SchemaNode};
 use toml::Spanned;
+pub use type_entry::{DataEntry, OwnersEntry, SingletonEntry};
 pub use versions::{Holds, Versions};
 
 use crate::error::{Error, Result};
@@ -44,6 +46,9 @@ pub struct Catalog {
     providers: Vec<ProviderEntry>,
     attributes: Vec<AttributeEntry>,
     references: Vec<ReferenceEntry>,
+    data: Vec<DataEntry>,
+    owners: Vec<OwnersEntry>,
+    singletons: Vec<SingletonEntry>,
 }
 
 impl Catalog {
@@ -79,16 +84,12 @@ impl Catalog {
     /// Adds a file's facts, and gives back its providers.
     pub fn add(&mut self, name: &str, text: &str) -> Result<Vec<ProviderEntry>> {
         let file: entry::File = files::parse_toml(name, text, HELP)?;
-        let in_attributes = file
-            .attribute
-            .iter()
-            .filter_map(|it| Some((it.span(), it.get_ref().mistake()?)));
-        let in_references = file
-            .reference
-            .iter()
-            .filter_map(|it| Some((it.span(), it.get_ref().mistake()?)));
-        if let Some((span, mistake)) = in_attributes.chain(in_references).next() {
-            let (line, column) = files::line_and_column(text, span.start);
+        let mistake = first_mistake(&file.attribute, AttributeEntry::mistake)
+            .or_else(|| first_mistake(&file.reference, ReferenceEntry::mistake))
+            .or_else(|| first_mistake(&file.owners, OwnersEntry::mistake))
+            .or_else(|| first_mistake(&file.singleton, SingletonEntry::mistake));
+        if let Some((offset, mistake)) = mistake {
+            let (line, column) = files::line_and_column(text, offset);
             return Err(Error::new(
                 format_args!("{name}:{line}:{column}"),
                 mistake,
@@ -99,6 +100,11 @@ impl Catalog {
             .extend(file.attribute.into_iter().map(Spanned::into_inner));
         self.references
             .extend(file.reference.into_iter().map(Spanned::into_inner));
+        self.data.extend(file.data);
+        self.owners
+            .extend(file.owners.into_iter().map(Spanned::into_inner));
+        self.singletons
+            .extend(file.singleton.into_iter().map(Spanned::into_inner));
         Ok(file.provider)
     }
 
@@ -193,6 +199,16 @@ impl Catalog {
     }
 }
 
+/// Where the first faulty entry begins, and what is wrong with it.
+fn first_mistake<T>(
+    entries: &[Spanned<T>],
+    mistake: fn(&T) -> Option<&'static str>,
+) -> Option<(usize, &'static str)> {
+    entries
+        .iter()
+        .find_map(|entry| Some((entry.span().start, mistake(entry.get_ref())?)))
+}
+
 /// Every value at a dotted path, through any lists on the way or at its end.
 pub fn values_at<'v>(value: &'v Value, path: &str) -> Vec<&'v Value> {
     path.split('.')
@@ -224,7 +240,24 @@ mod tests {
                 .references
                 .iter()
                 .map(|entry| (&entry.types, &entry.source));
-            for (types, source) in attributes.chain(references) {
+            let data = catalog
+                .data
+                .iter()
+                .map(|entry| (&entry.types, &entry.source));
+            let owners = catalog
+                .owners
+                .iter()
+                .map(|entry| (&entry.types, &entry.source));
+            let singletons = catalog
+                .singletons
+                .iter()
+                .map(|entry| (&entry.types, &entry.source));
+            for (types, source) in attributes
+                .chain(references)
+                .chain(data)
+                .chain(owners)
+                .chain(singletons)
+            {
                 assert!(source.is_some(), "{types:?} has no source");
                 assert!(
                     types

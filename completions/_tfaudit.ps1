@@ -55,6 +55,7 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             [CompletionResult]::new('--write-baseline', '--write-baseline', [CompletionResultType]::ParameterName, 'Accept today''s findings, and save them for --baseline')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no .tf files')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Make no request at all')
+            [CompletionResult]::new('--unmanaged', '--unmanaged', [CompletionResultType]::ParameterName, 'Also report live objects that none of the given states holds')
             [CompletionResult]::new('--allow-incomplete', '--allow-incomplete', [CompletionResultType]::ParameterName, 'Do not exit 3 when the audit is incomplete')
             [CompletionResult]::new('--allow-revert', '--allow-revert', [CompletionResultType]::ParameterName, 'Make a note of drift that this apply puts right in place')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request with its status and time')

@@ -73,7 +73,7 @@ _tfaudit() {
             return 0
             ;;
         tfaudit__subcmd__check)
-            opts="-v -h --plan --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --record --format --report --fail-on --allow-incomplete --allow-revert --target --baseline --write-baseline --verbose --help"
+            opts="-v -h --plan --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --record --unmanaged --format --report --fail-on --allow-incomplete --allow-revert --target --baseline --write-baseline --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -172,7 +172,7 @@ _tfaudit() {
             return 0
             ;;
         tfaudit__subcmd__explain)
-            opts="-v -h --verbose --help hidden-destroy wrong-environment-revision stripped-prefix reordered-list equivalent-value name-reference lost-computed-value changed missing"
+            opts="-v -h --verbose --help hidden-destroy wrong-environment-revision stripped-prefix reordered-list equivalent-value name-reference lost-computed-value changed missing unmanaged"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -60,6 +60,7 @@ complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l baseline -d 'A
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l write-baseline -d 'Accept today\'s findings, and save them for --baseline' -r -F
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l no-config -d 'Read no .tf files'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l offline -d 'Make no request at all'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l unmanaged -d 'Also report live objects that none of the given states holds'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l allow-incomplete -d 'Do not exit 3 when the audit is incomplete'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l allow-revert -d 'Make a note of drift that this apply puts right in place'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -s v -l verbose -d 'Log each request with its status and time'

@@ -37,6 +37,7 @@ impl Audit {
             inputs: Inputs::default(),
             live: LiveSource::Offline,
             targets: vec![exactly(address)],
+            unmanaged: false,
             settings: options.settings.clone(),
             environment: options.environment.clone(),
         };

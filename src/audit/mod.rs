@@ -16,7 +16,7 @@ use self::locate::Locator;
 use self::observe::LiveResults;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::model::{Address, Finding, Pattern, Report, Source};
+use crate::model::{Address, Finding, Pattern, Remark, Report, Source};
 use crate::policy::{self, Settings};
 use crate::predict::PredictedModule;
 use crate::providers::Environment;
@@ -28,6 +28,8 @@ pub struct Options {
     pub inputs: Inputs,
     pub live: LiveSource,
     pub targets: Vec<Pattern>,
+    /// Also list the live objects that no state holds.
+    pub unmanaged: bool,
     /// In place of the nearest `.tfaudit.toml`.
     pub settings: Option<PathBuf>,
     pub environment: Environment,
@@ -91,6 +93,7 @@ impl Audit {
             accounts: accounts.clone(),
             snapshot: snapshot.clone(),
             requests: *requests,
+            has_failed_listing: !self.live.failed_listings.is_empty(),
             ..Report::default()
         };
         for module in modules {
@@ -118,6 +121,18 @@ impl Audit {
             report.resources.extend(resources);
         }
         report.remarks.extend(remarks.iter().cloned());
+        for reason in &self.live.failed_listings {
+            let message = format!("unmanaged objects could not all be listed: {reason}");
+            report
+                .remarks
+                .push(Remark::warning(secrets.scrub(&message)));
+        }
+        for (object, &root_module) in &self.live.unmanaged {
+            let source = &self.root_modules[root_module].source.name;
+            report
+                .findings
+                .push(rules::unmanaged::explain(object, source, secrets));
+        }
         report.findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
         self.ignore(&mut report);
         report

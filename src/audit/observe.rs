@@ -1,6 +1,6 @@
 //! Finds each resource's provider block, and asks the APIs, or a snapshot, about all root modules at once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,9 +11,10 @@ use super::{LoadedSettings, Options, Targets};
 use crate::error::Result;
 use crate::files;
 use crate::model::{
-    Account, Context, Live, LiveInstance, ProviderBlock, ProviderRef, Remark, Resource,
+    Account, Context, Live, LiveInstance, Observation, ProviderBlock, ProviderRef, Remark,
+    Resource, UnmanagedObject,
 };
-use crate::predict::Bundle;
+use crate::predict::{self, Bundle};
 use crate::providers::{self, Group};
 use crate::snapshot::Snapshot;
 use crate::terraform::config::Evaluator;
@@ -34,6 +35,9 @@ pub struct LiveResults {
     pub remarks: Vec<Remark>,
     pub requests: usize,
     pub credentials: Vec<String>,
+    /// Each with the first root module whose provider configuration listed it.
+    pub unmanaged: BTreeMap<UnmanagedObject, usize>,
+    pub failed_listings: Vec<String>,
 }
 
 /// The resources to ask about under one provider configuration, by root module and position.
@@ -103,7 +107,7 @@ pub fn observe(
             &files::display(path),
             &Snapshot::load(path)?,
         ),
-        LiveSource::Apis(network) => live.ask(root_modules, &wanted, network, options)?,
+        LiveSource::Apis(network) => live.ask(root_modules, rules, &wanted, network, options)?,
     }
     Ok(live)
 }
@@ -131,19 +135,47 @@ impl LiveResults {
     fn ask(
         &mut self,
         root_modules: &[RootModule],
+        rules: &[Rc<LoadedSettings>],
         wanted: &Wanted<'_>,
         network: &providers::Options,
         options: &Options,
     ) -> Result<()> {
-        let groups = wanted.iter().map(|((provider, block), places)| Group {
-            provider,
-            block,
-            folder: &root_modules[places[0].0].folder.path,
-            resources: places
+        let all_managed: Vec<_> = root_modules
+            .iter()
+            .flat_map(|root_module| &root_module.resources)
+            .collect();
+        let drift_tests: Vec<_> = wanted
+            .values()
+            .map(|places| {
+                let (root_module, position) = places[0];
+                let context = Arc::clone(&self.live_instances[root_module][position].context);
+                move |resource: &Resource, observation: &Observation| {
+                    predict::has_drifted(
+                        &rules[root_module].catalog,
+                        &context,
+                        resource,
+                        observation,
+                    )
+                }
+            })
+            .collect();
+        let groups =
+            wanted
                 .iter()
-                .map(|&(root_module, position)| &root_modules[root_module].resources[position])
-                .collect(),
-        });
+                .zip(&drift_tests)
+                .map(|(((provider, block), places), has_drifted)| Group {
+                    all_managed: options.unmanaged.then_some(&all_managed),
+                    has_drifted,
+                    provider,
+                    block,
+                    folder: &root_modules[places[0].0].folder.path,
+                    resources: places
+                        .iter()
+                        .map(|&(root_module, position)| {
+                            &root_modules[root_module].resources[position]
+                        })
+                        .collect(),
+                });
         let outcome =
             providers::observe(&groups.collect::<Vec<_>>(), &options.environment, network)?;
         self.requests = outcome.requests;
@@ -152,6 +184,10 @@ impl LiveResults {
             {
                 self.live_instances[root_module][position].observation = observation;
             }
+            for object in observed.unmanaged {
+                self.unmanaged.entry(object).or_insert(places[0].0);
+            }
+            self.failed_listings.extend(observed.failed_listings);
             self.accounts.extend(
                 observed
                     .account

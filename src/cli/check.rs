@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Save what was seen live, without secrets, for --replay
     #[arg(long, value_name = "FILE", conflicts_with_all = ["offline", "replay"], help_heading = "Live APIs")]
     record: Option<PathBuf>,
+    /// Also report live objects that none of the given states holds
+    #[arg(long, conflicts_with_all = ["offline", "replay"], help_heading = "Live APIs")]
+    unmanaged: bool,
 
     /// What goes to standard output
     #[arg(
@@ -71,9 +74,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
-    let options = arguments
+    let mut options = arguments
         .common
         .options(&arguments.paths, &arguments.target)?;
+    options.unmanaged = arguments.unmanaged;
     arguments.vet_outputs(options.inputs.paths.iter().chain(&options.inputs.plan))?;
     let is_rewritten = |path: &&Path| arguments.write_baseline.as_deref() == Some(path);
     let mut baseline = arguments

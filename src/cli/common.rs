@@ -83,6 +83,7 @@ impl Common {
                 .iter()
                 .map(|target| target.as_str().into())
                 .collect(),
+            unmanaged: false,
             settings: self.settings.clone(),
             environment: env::vars_os().filter_map(text).collect(),
         })

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{Address, AttributePath, Rule, Value};
+use super::{Address, AttributePath, LastChanged, Rule, Value};
 
 /// One thing that is wrong with one resource. By the time it is in a report, it holds no secret.
 #[derive(Clone, Debug)]
@@ -31,6 +31,8 @@ pub struct Finding {
     pub repair: Option<Repair>,
     /// `tfaudit fix` can make that edit.
     pub fixable: bool,
+    /// For drift, where the API keeps a record.
+    pub last_changed: Option<LastChanged>,
 }
 
 impl Finding {

@@ -22,7 +22,8 @@ pub use detail::{Column, ResourceDetail, Row};
 pub use finding::{Effect, Excerpt, Finding, Location, Repair, Severity, Values};
 pub use number::Number;
 pub use observation::{
-    Alias, Context, Live, LiveInstance, NameLookup, Observation, Related, Revisions,
+    Alias, Context, LastChanged, Live, LiveInstance, NameLookup, Observation, Related, Revisions,
+    UnmanagedObject,
 };
 pub use path::{AttributePath, Step};
 pub use pattern::Pattern;

@@ -52,6 +52,29 @@ pub struct Related {
     pub name_lookups: Vec<NameLookup>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revisions: Option<Revisions>,
+    /// Asked for only where the object has drifted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_changed: Option<LastChanged>,
+}
+
+/// The latest change in the API's own record of an object.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LastChanged {
+    pub at: jiff::Timestamp,
+    pub by: Option<String>,
+}
+
+/// A live object that none of the given states holds.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct UnmanagedObject {
+    /// The resource type that would manage it.
+    pub type_name: String,
+    /// The `id` that a state would hold.
+    pub id: String,
+    /// `None` where the type has no importer.
+    pub import_id: Option<String>,
+    /// What people call it, where that is not its ID.
+    pub name: Option<String>,
 }
 
 /// The two names of one object.

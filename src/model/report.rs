@@ -18,6 +18,8 @@ pub struct Report {
     /// Findings that the baseline accepted.
     pub baselined: usize,
     pub requests: usize,
+    /// A listing for `--unmanaged` failed.
+    pub has_failed_listing: bool,
 }
 
 impl Report {
@@ -36,6 +38,8 @@ impl Report {
             .any(|resource| matches!(resource.status, Status::Unreadable(_)))
         {
             Some("some resources could not be read")
+        } else if self.has_failed_listing {
+            Some("some live objects could not be listed")
         } else if self.sources.iter().any(|source| source.plan_errored) {
             Some("the plan stopped at an error")
         } else if self.sources.iter().any(|source| source.unexamined) {

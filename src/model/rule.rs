@@ -17,6 +17,7 @@ pub enum Rule {
     LostComputedValue,
     Changed,
     Missing,
+    Unmanaged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -39,13 +40,14 @@ impl Rule {
             Self::LostComputedValue => "lost-computed-value",
             Self::Changed => "changed",
             Self::Missing => "missing",
+            Self::Unmanaged => "unmanaged",
         }
     }
 
     pub fn kind(self) -> Kind {
         match self {
             Self::HiddenDestroy => Kind::Hazard,
-            Self::Changed | Self::Missing => Kind::Drift,
+            Self::Changed | Self::Missing | Self::Unmanaged => Kind::Drift,
             _ => Kind::FalseDiff,
         }
     }
@@ -65,6 +67,7 @@ impl Rule {
             }
             Self::Changed => "The live object really differs from the state",
             Self::Missing => "The live object is gone",
+            Self::Unmanaged => "A live object that no state holds",
         }
     }
 }

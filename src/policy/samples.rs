@@ -23,6 +23,7 @@ pub fn finding(rule: Rule, address: &str, attribute: &str) -> Finding {
         location: None,
         repair: None,
         fixable: false,
+        last_changed: None,
     }
 }
 

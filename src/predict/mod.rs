@@ -18,7 +18,8 @@ pub use triggers::KeyMapping;
 pub use upload::{Bundle, Upload, is_disturbed};
 
 use crate::catalog::{Catalog, SchemaNode, Versions};
-use crate::model::{LiveInstance, Resource};
+use crate::compare::{Comparison, Difference, Pair};
+use crate::model::{Context, Live, LiveInstance, Observation, Resource};
 use crate::terraform::RootModule;
 use crate::terraform::config::Problem;
 
@@ -84,6 +85,28 @@ impl<'a> PredictedModule<'a> {
             problems,
         }
     }
+}
+
+/// Whether an observation shows a resource gone or really changed, judged before anything is predicted.
+pub fn has_drifted(
+    catalog: &Catalog,
+    context: &Context,
+    resource: &Resource,
+    observation: &Observation,
+) -> bool {
+    let Live::Found(live) = &observation.live else {
+        return observation.live == Live::Missing;
+    };
+    let comparison = Comparison {
+        pair: Pair::Live,
+        resources: [&resource.attributes, live],
+        loosely_typed: true,
+        flat: resource.flat,
+        own_prefix: context.own_prefix.as_deref(),
+        aliases: &observation.related.aliases,
+    };
+    let schema = catalog.schema(resource.type_name(), &Versions::default());
+    comparison.all(&schema).iter().any(Difference::is_real)
 }
 
 fn versions(root_module: &RootModule, catalog: &Catalog, provider: &str) -> Versions {

@@ -22,7 +22,9 @@ use self::run::ProviderRun;
 use self::settings::{Setting, Settings};
 use crate::error::{Error, Result};
 use crate::http::{Failure, Limits, Network};
-use crate::model::{Account, Context, Live, Observation, ProviderBlock, Remark, Resource};
+use crate::model::{
+    Account, Context, Live, Observation, ProviderBlock, Remark, Resource, UnmanagedObject,
+};
 
 const PROVIDERS: &[Provider] = &[
     apigee::PROVIDER,
@@ -56,6 +58,10 @@ pub struct Group<'a> {
     /// Where relative files in the settings are looked for.
     pub folder: &'a Path,
     pub resources: Vec<&'a Resource>,
+    /// With `--unmanaged`, every managed resource of every given state, whatever its provider or type.
+    pub all_managed: Option<&'a [&'a Resource]>,
+    /// Whether an observation shows a resource gone or really changed.
+    pub has_drifted: &'a dyn Fn(&Resource, &Observation) -> bool,
 }
 
 #[derive(Debug)]
@@ -65,6 +71,10 @@ pub struct Observed {
     /// One for each resource of the group, in order.
     pub observations: Vec<Observation>,
     pub remarks: Vec<Remark>,
+    /// Sorted.
+    pub unmanaged: Vec<UnmanagedObject>,
+    /// Why some objects could not be listed for `--unmanaged`.
+    pub failed_listings: Vec<String>,
 }
 
 #[derive(Debug, Default)]
@@ -197,6 +207,8 @@ mod tests {
             block: &block,
             folder: Path::new("."),
             resources: vec![&thing],
+            all_managed: None,
+            has_drifted: &|_, _| false,
         };
         let outcome = observe(
             &[group("other"), group("digitalocean")],

@@ -1,21 +1,29 @@
 //! What a provider works with while it observes one group.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use futures::future::join_all;
 
 use super::settings::Settings;
 use super::{Environment, Group, Observed};
-use crate::http::{Client, Connection, Network};
-use crate::model::{Account, Observation, Remark, Resource};
+use crate::http::{Client, Connection, Failure, Network};
+use crate::model::{Account, Observation, Remark, Resource, UnmanagedObject};
 
 pub struct ProviderRun<'a> {
     pub settings: Settings<'a>,
     /// Where relative files in the settings are looked for.
     pub folder: &'a Path,
     pub resources: &'a [&'a Resource],
+    /// With `--unmanaged`, every managed resource of every given state. Without it, nothing is to be listed.
+    #[allow(dead_code)]
+    pub all_managed: Option<&'a [&'a Resource]>,
+    /// Whether an observation shows a resource gone or really changed, and so is worth a `last_changed`.
+    #[allow(dead_code)]
+    pub has_drifted: &'a dyn Fn(&Resource, &Observation) -> bool,
+    unmanaged: RefCell<BTreeSet<UnmanagedObject>>,
+    failed_listings: RefCell<BTreeSet<String>>,
     network: &'a Network,
     account: RefCell<Option<Account>>,
     remarks: RefCell<Vec<Remark>>,
@@ -31,6 +39,10 @@ impl<'a> ProviderRun<'a> {
             },
             folder: group.folder,
             resources: &group.resources,
+            all_managed: group.all_managed,
+            has_drifted: group.has_drifted,
+            unmanaged: RefCell::default(),
+            failed_listings: RefCell::default(),
             network,
             account: RefCell::default(),
             remarks: RefCell::default(),
@@ -62,6 +74,20 @@ impl<'a> ProviderRun<'a> {
         let mut remarks = self.remarks.borrow_mut();
         if !remarks.contains(&remark) {
             remarks.push(remark);
+        }
+    }
+
+    /// Takes the objects of one listing that no state holds. A failure makes the audit incomplete.
+    #[allow(dead_code)]
+    pub fn add_unmanaged(&self, listing: Result<Vec<UnmanagedObject>, Failure>) {
+        match listing {
+            Ok(objects) => self.unmanaged.borrow_mut().extend(objects),
+            Err(failure) => {
+                _ = self
+                    .failed_listings
+                    .borrow_mut()
+                    .insert(failure.to_string())
+            }
         }
     }
 
@@ -99,6 +125,8 @@ impl<'a> ProviderRun<'a> {
             account: self.account.take(),
             observations,
             remarks,
+            unmanaged: self.unmanaged.take().into_iter().collect(),
+            failed_listings: self.failed_listings.take().into_iter().collect(),
         }
     }
 }

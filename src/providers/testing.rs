@@ -49,6 +49,26 @@ pub async fn observe(
     variables: &[(&str, &str)],
     resources: &[Resource],
 ) -> Observed {
+    observe_with(provider, arguments, variables, resources, Extras::default()).await
+}
+
+/// What a run asks for beside the resources themselves.
+#[derive(Clone, Copy, Default)]
+pub struct Extras {
+    /// As with `--unmanaged`, where `resources` are all that the states hold.
+    pub unmanaged: bool,
+    /// Every resource counts as drifted.
+    pub drifted: bool,
+}
+
+pub async fn observe_with(
+    provider: &str,
+    arguments: Value,
+    variables: &[(&str, &str)],
+    resources: &[Resource],
+    extras: Extras,
+) -> Observed {
+    let all: Vec<_> = resources.iter().collect();
     let network = Network::new(
         Limits {
             backoff: Duration::from_millis(1),
@@ -62,7 +82,9 @@ pub async fn observe(
         provider,
         block: &block(arguments),
         folder: Path::new("."),
-        resources: resources.iter().collect(),
+        resources: all.clone(),
+        all_managed: extras.unmanaged.then_some(&all),
+        has_drifted: &|_, _| extras.drifted,
     };
     observe_group(&group, &environment(variables), &network).await
 }

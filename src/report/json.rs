@@ -36,6 +36,8 @@ struct Finding<'a> {
     help: &'a str,
     location: Option<Location<'a>>,
     fixable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_changed: Option<&'a model::LastChanged>,
 }
 
 fn views<S: Serializer>(values: &model::Values, serializer: S) -> Result<S::Ok, S::Error> {
@@ -150,6 +152,7 @@ fn finding(finding: &model::Finding) -> Finding<'_> {
         help: &finding.help,
         location: finding.location.as_ref().map(location),
         fixable: finding.fixable,
+        last_changed: finding.last_changed.as_ref(),
     }
 }
 

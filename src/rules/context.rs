@@ -1,7 +1,7 @@
 //! What a rule works with: one resource in its estate, and the means to speak of it without telling a secret.
 
 use crate::compare::Difference;
-use crate::model::{AttributePath, Effect, Finding, Rule, Severity, Step, Value, Values};
+use crate::model::{AttributePath, Effect, Finding, Kind, Rule, Severity, Step, Value, Values};
 use crate::phrase::clip;
 use crate::predict::{Basis, Instance, ParentLink, PredictedModule};
 use crate::secrets::{MASK, Secrets};
@@ -41,6 +41,12 @@ impl<'s, 'a> RuleContext<'s, 'a> {
             location: None,
             repair: None,
             fixable: false,
+            last_changed: self
+                .instance
+                .related
+                .last_changed
+                .clone()
+                .filter(|_| rule.kind() == Kind::Drift),
         }
     }
 

@@ -13,6 +13,7 @@ mod plan_size;
 mod reordered_list;
 mod stripped_prefix;
 mod undone;
+pub mod unmanaged;
 mod wrong_environment_revision;
 
 pub use hidden_destroy::unlisted_destroys;

@@ -1,0 +1,70 @@
+//! `unmanaged`: a live object that no state holds.
+
+use crate::model::{
+    Address, Effect, Finding, InstanceKey, Mode, ModulePath, Rule, Severity, UnmanagedObject,
+    Values,
+};
+use crate::secrets::Secrets;
+
+pub fn explain(object: &UnmanagedObject, source: &str, secrets: &Secrets<'_>) -> Finding {
+    let address = Address {
+        module: ModulePath::default(),
+        mode: Mode::Managed,
+        type_name: object.type_name.as_str().into(),
+        name: secrets.scrub(&object.id).into(),
+        key: None,
+    };
+    let detail = match &object.name {
+        Some(name) => {
+            format!("the API lists it as {name:?}, and none of the given states holds it")
+        }
+        None => "the API lists it, and none of the given states holds it".to_owned(),
+    };
+    Finding {
+        rule: Rule::Unmanaged,
+        severity: Severity::Warning,
+        confirmed: true,
+        effect: Effect::None,
+        source: source.to_owned(),
+        address,
+        attribute: None,
+        written_at: None,
+        values: Values::default(),
+        headline: "is not managed by Terraform".into(),
+        detail: secrets.scrub(&detail),
+        help: secrets.scrub(&help(object)),
+        cause: None,
+        location: None,
+        repair: None,
+        fixable: false,
+        last_changed: None,
+    }
+}
+
+fn help(object: &UnmanagedObject) -> String {
+    let Some(import_id) = &object.import_id else {
+        return "This type has no importer. Delete the object and let Terraform create it, or ignore this finding.".into();
+    };
+    let label = block_label(object.name.as_deref().unwrap_or(&object.id));
+    // An instance key is printed as an HCL string, with its templates escaped.
+    let key = InstanceKey::Name(import_id.as_str().into()).to_string();
+    let id = &key[1..key.len() - 1];
+    format!(
+        "To manage it, add this block and its resource:\nimport {{\n  to = {}.{label}\n  id = {id}\n}}",
+        object.type_name
+    )
+}
+
+/// A name that HCL takes as a resource's label.
+fn block_label(name: &str) -> String {
+    let words = name.split(|next: char| !next.is_ascii_alphanumeric());
+    let label = words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_");
+    if label.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        label.to_lowercase()
+    } else {
+        format!("_{}", label.to_lowercase())
+    }
+}

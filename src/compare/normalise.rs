@@ -45,6 +45,7 @@ impl Spelling<'_> {
             Normaliser::Quantity => quantity(text),
             Normaliser::Seconds => go_duration(text)
                 .or_else(|| scaled(text, NANO))
+                .or_else(|| scaled(text.strip_suffix('d')?, DAY))
                 .map(|nanos| format!("{nanos}ns")),
             Normaliser::Timestamp => text
                 .parse::<jiff::Timestamp>()
@@ -79,6 +80,7 @@ impl Spelling<'_> {
 }
 
 const NANO: u128 = 1_000_000_000;
+const DAY: u128 = 24 * 60 * 60 * NANO;
 
 fn without_dot(name: &str) -> Option<&str> {
     name.strip_suffix('.')

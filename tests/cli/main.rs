@@ -3,6 +3,7 @@
 mod apigee;
 #[cfg(unix)]
 mod backends;
+mod catalogue;
 mod compatibility;
 mod demo;
 mod digitalocean;

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,19 +13,59 @@ use crate::error::{Error, Result};
 
 const MOST_BYTES: u64 = 1 << 30;
 
-pub fn read(path: &Path) -> Result<String> {
-    let name = display(path);
-    let file = File::open(path).map_err(|cause| unreadable(&name, &cause))?;
-    let size = file.metadata().map_or(0, |metadata| metadata.len());
-    if size > MOST_BYTES {
-        Err(too_large(&name))
-    } else {
-        read_stream(&name, file, size)
-    }
+/// Every file that this process has opened to read, so that no output takes the place of one.
+static OPENED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub fn open(path: &Path) -> io::Result<File> {
+    let file = File::open(path)?;
+    let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+    opened.push(path.to_owned());
+    Ok(file)
 }
 
-/// Text in UTF-8 or, after a byte order mark, UTF-16.
-pub fn read_stream(name: &str, stream: impl Read, expected_size: u64) -> Result<String> {
+/// Whether this process has read the file, under any of its names.
+pub fn was_read(path: &Path) -> bool {
+    let Some(wanted) = identity(path) else {
+        return false;
+    };
+    let opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+    opened
+        .iter()
+        .any(|file| identity(file).as_ref() == Some(&wanted))
+}
+
+/// Whether both paths lead to one existing file.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    identity(one).is_some_and(|one| identity(other) == Some(one))
+}
+
+#[cfg(unix)]
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    let metadata = fs::metadata(path).ok()?;
+    Some((metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok()
+}
+
+pub fn read(path: &Path) -> Result<String> {
+    decode(&display(path), &read_bytes(path)?).map(Cow::into_owned)
+}
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let name = display(path);
+    let file = open(path).map_err(|cause| unreadable(&name, &cause))?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    if size > MOST_BYTES {
+        return Err(too_large(&name));
+    }
+    read_stream(&name, file, size)
+}
+
+pub fn read_stream(name: &str, stream: impl Read, expected_size: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected_size as usize);
     stream
         .take(MOST_BYTES + 1)
@@ -33,7 +74,22 @@ pub fn read_stream(name: &str, stream: impl Read, expected_size: u64) -> Result<
     if bytes.len() as u64 > MOST_BYTES {
         return Err(too_large(name));
     }
-    Ok(Cow::into_owned(encoding_rs::UTF_8.decode(&bytes).0))
+    Ok(bytes)
+}
+
+/// Text in UTF-8 or, after a byte order mark, UTF-16. Other bytes are refused: replacing them would make `£` equal `€`.
+pub fn decode<'b>(name: &str, bytes: &'b [u8]) -> Result<Cow<'b, str>> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if !is_malformed {
+        return Ok(text);
+    }
+    let first = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+    let (line, column) = line_and_column(&text, first);
+    Err(Error::new(
+        name,
+        format_args!("is not UTF-8 text, from line {line} column {column}"),
+        "save it as UTF-8; in PowerShell, write it with `Out-File -Encoding utf8`",
+    ))
 }
 
 fn unreadable(name: &str, cause: &io::Error) -> Error {
@@ -129,14 +185,32 @@ pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
             .map(drop)
             .map_err(|failure| failure.error)
     };
-    attempt().map_err(|cause| {
-        let cause = format!("cannot be written: {}", cause.kind());
-        Error::new(
-            display(path),
-            cause,
-            "check that its folder exists and may be written to",
-        )
+    attempt().map_err(|cause| unwritable(path, &cause))
+}
+
+/// Writes into the file itself, which so keeps its owner, mode and hard links. After a failure it holds `old` again.
+pub fn overwrite(path: &Path, old: &[u8], new: &[u8]) -> Result<()> {
+    let file = File::options().write(true).open(path);
+    let mut file = file.map_err(|cause| unwritable(path, &cause))?;
+    // The file is cut last, so that its old contents still fit on a full disk.
+    let mut fill = |contents: &[u8]| {
+        file.rewind()?;
+        file.write_all(contents)?;
+        file.set_len(contents.len() as u64)?;
+        file.sync_all()
+    };
+    fill(new).map_err(|cause| {
+        _ = fill(old);
+        unwritable(path, &cause)
     })
+}
+
+fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    Error::new(
+        display(path),
+        format_args!("cannot be written: {}", cause.kind()),
+        "check that it and its folder may be written to",
+    )
 }
 
 /// A device or a pipe. `/dev/stdout` counts even where it leads to a file, which is then a log that must be kept.
@@ -150,6 +224,19 @@ pub fn is_stream(path: &Path) -> bool {
 /// A folder's path without links. An empty path, the parent of a bare file name, is the current folder.
 pub fn real_folder(folder: &Path) -> Option<PathBuf> {
     Path::new(".").join(folder).canonicalize().ok()
+}
+
+/// Resolves `.` and `..` by the text alone, as Terraform does.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if cleaned.file_name().is_some() => _ = cleaned.pop(),
+            other => cleaned.push(other),
+        }
+    }
+    cleaned
 }
 
 /// A path as reports show it: with forward slashes, and relative to the current folder where it lies below that.

@@ -1,15 +1,15 @@
 //! `tfaudit check`.
 
-use std::collections::HashSet;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
 use super::common::Common;
+use super::output_files::{self, OutputFile};
 use super::{ExitStatus, output};
 use crate::audit::Audit;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::files;
 use crate::fix;
 use crate::model::{Remark, Report, Severity};
@@ -17,7 +17,6 @@ use crate::policy::{self, Baseline, FailOn};
 use crate::report::{self, Format};
 use crate::secrets::Secrets;
 use crate::snapshot::Snapshot;
-use crate::terraform::folder::is_configuration;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -78,7 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         .common
         .options(&arguments.paths, &arguments.target)?;
     options.unmanaged = arguments.unmanaged;
-    arguments.vet_outputs(options.inputs.paths.iter().chain(&options.inputs.plan))?;
+    output_files::vet(&arguments.output_files())?;
     let is_rewritten = |path: &&Path| arguments.write_baseline.as_deref() == Some(path);
     let mut baseline = arguments
         .baseline
@@ -93,6 +92,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let mut report = audit.report(&modules, &secrets);
     fix::mark(&mut report, &audit, &modules, &secrets);
 
+    output_files::vet(&arguments.output_files())?;
     if let Some(path) = &arguments.record {
         let instances = modules.iter().flat_map(|module| &module.instances);
         files::write(
@@ -152,45 +152,17 @@ impl Arguments {
         }
     }
 
-    /// A slip such as `--record terraform.tfstate` must not cost anyone a state, nor a wrong folder a whole audit.
-    fn vet_outputs<'p>(&self, inputs: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
-        let inputs: Vec<_> = inputs
-            .filter_map(|path| path.canonicalize().ok())
-            .filter(|it| it.is_file())
-            .collect();
-        let mut taken = HashSet::new();
-        for path in self
-            .report
-            .iter()
-            .map(|(_, path)| path)
-            .chain(&self.record)
-            .chain(&self.write_baseline)
-        {
-            let absolute = path
-                .canonicalize()
-                .or_else(|_| std::path::absolute(path))
-                .unwrap_or_default();
-            let is_terraforms = is_configuration(path)
-                || path
-                    .extension()
-                    .is_some_and(|extension| extension == "tfstate" || extension == "tfvars");
-            let (cause, help) = match () {
-                () if is_terraforms || inputs.contains(&absolute) => {
-                    ("is a file of Terraform's", "write to another file")
-                }
-                () if path.is_dir() => ("is a folder", "name a file in it"),
-                () if files::is_stream(path) => continue,
-                () if !absolute.parent().is_some_and(Path::is_dir) => {
-                    ("lies in a folder that does not exist", "create the folder")
-                }
-                () if !taken.insert(absolute) => {
-                    ("is named for two outputs", "give each a file of its own")
-                }
-                () => continue,
-            };
-            return Err(Error::new(files::display(path), cause, help));
-        }
-        Ok(())
+    fn output_files(&self) -> Vec<OutputFile<'_>> {
+        let reports = self.report.iter().map(|(_, path)| path);
+        let new_files = reports.chain(&self.record).map(|path| OutputFile {
+            path,
+            earlier_version: None,
+        });
+        let baseline = self.write_baseline.iter().map(|path| OutputFile {
+            path,
+            earlier_version: self.baseline.as_deref(),
+        });
+        new_files.chain(baseline).collect()
     }
 }
 

@@ -6,6 +6,7 @@ mod completions;
 mod explain;
 mod fix;
 mod output;
+mod output_files;
 mod show;
 
 use std::process::ExitCode;

@@ -37,12 +37,9 @@ impl Fixes {
 
 impl Rewrite<'_> {
     pub fn write(&self) -> Result<()> {
-        files::write(
-            self.file,
-            [unchanged(self.file, self.old)?, self.new]
-                .concat()
-                .as_bytes(),
-        )
+        let mark = unchanged(self.file, self.old)?;
+        let [old, new] = [self.old, self.new].map(|text| [mark, text].concat());
+        files::overwrite(self.file, old.as_bytes(), new.as_bytes())
     }
 }
 
@@ -59,4 +56,28 @@ fn unchanged(file: &Path, text: &str) -> Result<&'static str> {
             "run `tfaudit fix` again",
         )
     })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    #[test]
+    fn a_rewrite_keeps_the_file_itself_and_so_its_owner_mode_and_links() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("a.tf"), folder.path().join("b.tf"));
+        fs::write(&file, "a long text").unwrap();
+        fs::hard_link(&file, &link).unwrap();
+        let rewrite = Rewrite {
+            file: &file.as_path().into(),
+            mark: "",
+            old: "a long text",
+            new: "short",
+        };
+        rewrite.write().unwrap();
+        assert_eq!(fs::read_to_string(&link).unwrap(), "short");
+        assert_eq!(fs::metadata(&file).unwrap().nlink(), 2);
+    }
 }

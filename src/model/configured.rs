@@ -59,6 +59,8 @@ pub struct Lifecycle {
     pub ignore_changes: Vec<AttributePath>,
     pub replace_triggered_by: Vec<Reference>,
     pub prevent_destroy: bool,
+    /// `destroy = false`: a replacement leaves the old object alive.
+    pub forgets: bool,
 }
 
 impl Lifecycle {

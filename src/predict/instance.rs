@@ -67,6 +67,13 @@ impl<'a> Instance<'a> {
     /// Takes the prediction, and with it settles what the state and live leave open.
     pub(super) fn conclude(&mut self, prediction: Prediction<'a>) {
         self.prediction = prediction;
+        let configured = self.prediction.configured.as_ref();
+        if self.prediction.action == Action::Replace
+            && self.prediction.basis == Basis::Configuration
+            && configured.is_some_and(|configured| configured.lifecycle.forgets)
+        {
+            self.prediction.action = Action::Forget;
+        }
         let mut drift = std::mem::take(&mut self.drift);
         drift.retain(|difference| match difference.facts.drift {
             Drift::IfConfigured => self.writes(difference.attribute()) == Some(true),

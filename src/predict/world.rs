@@ -1,11 +1,12 @@
 //! Evaluates the configuration against what each resource will be, so that one change leads to the next.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::{Basis, Instance, Prediction, upload};
 use crate::model::{Action, Address, Configured, Reason, Reference, Value};
-use crate::terraform::config::{Declared, Evaluator, Outcome, Problem, World};
+use crate::terraform::config::{Configuration, Declared, Evaluator, Outcome, Problem, World};
 use crate::terraform::{RootModule, Stored};
 
 /// A trigger may replace what another resource refers to, which may be a trigger in turn.
@@ -25,26 +26,21 @@ pub fn predictions<'a>(
             Vec::new(),
         );
     };
-    let may_delete = root_module.plan.is_none()
-        && configuration.is_complete()
-        && !configuration.moves_resources();
+    let may_delete = root_module.plan.is_none() && configuration.is_complete();
+    let addresses = declared_addresses(root_module, configuration, instances);
     let mut world = PredictedValues {
         stored: Stored::new(root_module),
         instances,
-        positions: instances
-            .iter()
-            .enumerate()
-            .map(|(position, instance)| (instance.address(), position))
-            .collect(),
+        positions: addresses.iter().map(AsRef::as_ref).zip(0..).collect(),
         predictions: Vec::new(),
         triggered: HashSet::new(),
     };
     for round in 1.. {
         world.predictions = vec![OnceCell::new(); instances.len()];
         let evaluator = Evaluator::new(configuration, &root_module.variables, &world);
-        let declared: Vec<_> = instances
+        let declared: Vec<_> = addresses
             .iter()
-            .map(|instance| evaluator.resource(instance.address()))
+            .map(|address| evaluator.resource(address))
             .collect();
         let problems = evaluator.problems();
         drop(evaluator);
@@ -57,11 +53,17 @@ pub fn predictions<'a>(
                     ..prediction
                 }
             }
-            Declared::No if may_delete => Prediction {
-                basis: Basis::Configuration,
-                action: Action::Delete,
-                ..Prediction::default()
-            },
+            Declared::No
+                if may_delete
+                    && let Some(action) =
+                        configuration.action_if_undeclared(&addresses[position]) =>
+            {
+                Prediction {
+                    basis: Basis::Configuration,
+                    action,
+                    ..Prediction::default()
+                }
+            }
             Declared::No | Declared::Unknown => Prediction::of(&instances[position], None),
         };
         let predictions: Vec<_> = declared.into_iter().enumerate().map(prediction).collect();
@@ -73,10 +75,29 @@ pub fn predictions<'a>(
     unreachable!("the last round returns")
 }
 
+/// Each instance's address after the `moved` blocks, which a plan has followed already. An object stays where it is
+/// if the state holds another at its new address.
+fn declared_addresses<'a>(
+    root_module: &RootModule,
+    configuration: &Configuration,
+    instances: &[Instance<'a>],
+) -> Vec<Cow<'a, Address>> {
+    let stored = instances.iter().map(Instance::address);
+    if root_module.plan.is_some() {
+        return stored.map(Cow::Borrowed).collect();
+    }
+    let taken: HashSet<_> = stored.clone().collect();
+    let after_moves = |address| match configuration.moved_address(address) {
+        Some(moved) if !taken.contains(&moved) => Cow::Owned(moved),
+        _ => Cow::Borrowed(address),
+    };
+    stored.map(after_moves).collect()
+}
+
 struct PredictedValues<'s, 'a> {
     stored: Stored<'s>,
     instances: &'s [Instance<'a>],
-    positions: HashMap<&'a Address, usize>,
+    positions: HashMap<&'s Address, usize>,
     predictions: Vec<OnceCell<Prediction<'a>>>,
     /// The instances that `replace_triggered_by` replaces.
     triggered: HashSet<usize>,

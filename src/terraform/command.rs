@@ -26,7 +26,7 @@ impl Terraform {
         })
     }
 
-    pub fn pull_state(&self, folder: &Folder) -> Result<String> {
+    pub fn pull_state(&self, folder: &Folder) -> Result<Vec<u8>> {
         let help = (
             "it needs a finished `init` and the backend's credentials",
             "a state file",
@@ -40,7 +40,7 @@ impl Terraform {
         )
     }
 
-    pub fn show_plan(&self, folder: &Folder, plan: &Path) -> Result<String> {
+    pub fn show_plan(&self, folder: &Folder, plan: &Path) -> Result<Vec<u8>> {
         let help = (
             "a binary plan opens only in its own folder, after `init`",
             "the output of `terraform show -json`",
@@ -63,7 +63,7 @@ impl Terraform {
         arguments: &[&OsStr],
         task: &str,
         (need, instead): (&str, &str),
-    ) -> Result<String> {
+    ) -> Result<Vec<u8>> {
         let subject = place(&files::display(subject)).to_owned();
         let help = format!("give the program's path with --tf-binary, or give {instead}");
         for program in &self.0 {
@@ -78,7 +78,7 @@ impl Terraform {
                 .output();
             match output {
                 Ok(output) if output.status.success() => {
-                    return files::read_stream(&subject, &*output.stdout, 0);
+                    return Ok(output.stdout);
                 }
                 Ok(output) => {
                     let cause = format!(

@@ -1,12 +1,23 @@
 //! Tells a state from a plan, and both from the files that people hand over by mistake.
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::error::Category;
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::Path;
 
+use serde_json::value::RawValue;
+
+use super::json::Json;
 use super::{Plan, State, legacy_state, plan, shown_state, state};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::model::Value;
+
+/// A state or a plan, and what the report calls it.
+pub(super) struct Named<T> {
+    pub name: String,
+    pub document: T,
+}
 
 pub enum Document {
     State(State),
@@ -17,114 +28,148 @@ const PULL: &str = "run `terraform state pull > current.tfstate`, and check that
 const SHOW: &str =
     "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin > plan.json`";
 
-/// The members that say what a JSON document is.
-#[derive(Deserialize)]
-struct DocumentKeys {
-    version: Option<Value>,
-    format_version: Option<Value>,
-    #[serde(rename = "@level")]
-    level: Option<IgnoredAny>,
-    encrypted_data: Option<IgnoredAny>,
-    backend: Option<IgnoredAny>,
-    state_store: Option<IgnoredAny>,
-    remote: Option<IgnoredAny>,
-    planned_values: Option<IgnoredAny>,
-    resource_changes: Option<IgnoredAny>,
-    values: Option<IgnoredAny>,
-    resources: Option<IgnoredAny>,
-    modules: Option<IgnoredAny>,
-    lineage: Option<IgnoredAny>,
-}
+/// The top-level members of a JSON document, which say what it is. Null ones are left out.
+struct DocumentKeys<'t>(HashMap<String, &'t RawValue>);
 
 /// Whether `start` begins the zip that `terraform plan -out` writes.
-pub fn is_saved_plan(start: &[u8]) -> bool {
+fn is_saved_plan(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04")
 }
 
+/// A pipe is not looked into, since that would take its first bytes.
+pub fn holds_saved_plan(path: &Path) -> bool {
+    let mut start = [0; 4];
+    path.is_file()
+        && File::open(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok()
+        && is_saved_plan(&start)
+}
+
+/// Whether a file of any name holds a state or a plan, even one that is cut off or encrypted.
+pub fn is_state_or_plan(path: &Path) -> bool {
+    const KEYS: [&str; 6] = [
+        "terraform_version",
+        "lineage",
+        "resource_changes",
+        "planned_values",
+        "encrypted_data",
+        "remote_plan_format",
+    ];
+    let Ok(bytes) = fs::read(path) else {
+        return false;
+    };
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let text = without_command(&text).unwrap_or(&text);
+    let is_terraforms = match DocumentKeys::of_first_value(text) {
+        Ok((keys, _)) => KEYS.iter().any(|key| keys.has(key)),
+        Err(_) => {
+            let start = text[..text.floor_char_boundary(200)].trim_start();
+            start.starts_with('{') && KEYS.iter().any(|key| start.contains(key))
+        }
+    };
+    is_terraforms || is_saved_plan(&bytes)
+}
+
+/// The wrapper of GitHub's setup-terraform action puts a line before the JSON, and its log after it.
+fn without_command(text: &str) -> Option<&str> {
+    Some(text.strip_prefix("[command]")?.split_once('\n')?.1)
+}
+
 impl Document {
-    pub fn parse(name: &str, text: &str) -> Result<Self> {
-        let refuse = |cause: &str, help: &str| Err(Error::new(name, cause, help));
-        // The wrapper of GitHub's setup-terraform action puts a line before the JSON, and its log after it.
-        let wrapped = text
-            .strip_prefix("[command]")
-            .and_then(|rest| rest.split_once('\n'));
-        let text = wrapped.map_or(text, |(_, rest)| rest);
-        if let Some((cause, help)) = not_json(text) {
-            return refuse(cause, help);
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        let refuse = |(cause, help): Refusal| Err(Error::new(name, cause, help));
+        if let Some(refusal) = binary_format(bytes) {
+            return refuse(refusal);
         }
-        let mut stream = serde_json::Deserializer::from_str(text).into_iter::<DocumentKeys>();
-        let signs = match stream.next() {
-            Some(Ok(signs)) => signs,
-            Some(Err(_)) if has_conflict(text) => return refuse(CONFLICT.0, CONFLICT.1),
-            Some(Err(error)) => return Err(Json { name, text }.error(&error)),
-            None => return refuse(EMPTY.0, EMPTY.1),
+        let text = &*files::decode(name, bytes)?;
+        let unwrapped = without_command(text);
+        let text = unwrapped.unwrap_or(text);
+        if let Some(refusal) = not_json(text) {
+            return refuse(refusal);
+        }
+        let (keys, end) = match DocumentKeys::of_first_value(text) {
+            Ok(found) => found,
+            Err(_) if has_conflict(text) => return refuse(CONFLICT),
+            Err(error) => return Err(Json { name, text }.malformed(&error)),
         };
-        let (text, trailer) = text.split_at(stream.byte_offset());
-        let json = Json { name, text };
-        if signs.level.is_some() {
-            return refuse(
-                "is the progress log of `terraform plan -json`, which holds no values",
-                SHOW,
-            );
+        if keys.has("@level") {
+            return refuse(PROGRESS_LOG);
         }
-        if wrapped.is_none() && !trailer.trim().is_empty() {
-            return refuse(
-                "goes on after its JSON ends",
-                "write the file again with `>`, from one command alone",
-            );
+        let (text, trailer) = text.split_at(end);
+        let is_wrapper_log = |line: &str| unwrapped.is_some() && line.starts_with("::");
+        let mut unread = trailer.lines().map(str::trim);
+        match unread.find(|line| !line.is_empty() && !is_wrapper_log(line)) {
+            None => keys.read(&Json { name, text }),
+            Some(line) if line.starts_with(['{', '\u{feff}']) || line.starts_with("[command]") => {
+                refuse(SECOND_DOCUMENT)
+            }
+            Some(line) if is_terragrunt_log(line) => refuse(TERRAGRUNT_LOG),
+            Some(_) => refuse(TRAILER),
         }
-        signs.read(&json)
     }
 }
 
-impl DocumentKeys {
+impl<'t> DocumentKeys<'t> {
+    /// Also gives the offset at which the value ends.
+    fn of_first_value(text: &'t str) -> serde_json::Result<(Self, usize)> {
+        let mut stream = serde_json::Deserializer::from_str(text).into_iter();
+        let mut members: HashMap<String, &RawValue> =
+            stream.next().transpose()?.unwrap_or_default();
+        members.retain(|_, value| value.get() != "null");
+        Ok((Self(members), stream.byte_offset()))
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    fn value(&self, key: &str) -> Value {
+        let parsed = self.0.get(key).map(|raw| serde_json::from_str(raw.get()));
+        parsed.and_then(Result::ok).unwrap_or_default()
+    }
+
     fn read(&self, json: &Json<'_>) -> Result<Document> {
-        let refuse = |cause: &str, help: &str| Err(Error::new(json.name, cause, help));
-        if self.encrypted_data.is_some() {
-            return refuse(
-                "is encrypted by OpenTofu",
-                "`tofu state pull` prints a state, and `tofu show -json` a plan",
-            );
+        let refuse = |(cause, help): (&str, &str)| Err(Error::new(json.name, cause, help));
+        if self.has("encrypted_data") {
+            return refuse(ENCRYPTED);
         }
-        if let Some(format) = self.format_version.as_ref().and_then(Value::as_str) {
+        if self.has("remote_plan_format") {
+            return refuse(BOOKMARK);
+        }
+        if let Some(format) = self.value("format_version").as_str() {
             return if !matches!(format.split('.').next(), Some("0" | "1")) {
-                refuse(
-                    "has a JSON format version that this tfaudit does not know",
-                    "upgrade tfaudit",
-                )
-            } else if self.planned_values.is_some() || self.resource_changes.is_some() {
+                refuse(NEWER_FORMAT)
+            } else if self.has("planned_values") || self.has("resource_changes") {
                 plan::read(json).map(|plan| Document::Plan(Box::new(plan)))
-            } else if self.values.is_some() || json.parse::<Value>()?.entries().len() <= 2 {
+            } else if self.has("values") || self.0.len() <= 2 {
                 shown_state::read(json).map(Document::State)
             } else {
-                refuse(FOREIGN.0, FOREIGN.1)
+                refuse(FOREIGN)
             };
         }
-        let state = match self.version.as_ref().and_then(Value::as_u64) {
-            Some(4) if self.resources.is_some() || self.lineage.is_some() => state::read(json)?,
-            Some(1..=3) if self.modules.is_some() => legacy_state::read(json)?,
-            Some(1..=3) if self.names_backend() || self.lineage.is_some() => State::default(),
-            Some(version @ 5..) if self.lineage.is_some() || self.resources.is_some() => {
-                let cause =
-                    format!("has state format version {version}, and this tfaudit reads 1 to 4");
-                return refuse(
-                    &cause,
+        let has_state_keys = self.has("resources") || self.has("lineage");
+        let names_backend = self.has("backend") || self.has("state_store") || self.has("remote");
+        let state = match self.value("version").as_u64() {
+            Some(4) if has_state_keys => state::read(json)?,
+            Some(1..=3) if self.has("modules") => legacy_state::read(json)?,
+            Some(1..=3) if names_backend || self.has("lineage") => State::default(),
+            Some(version @ 5..) if has_state_keys => {
+                return refuse((
+                    &format!("has state format version {version}, and this tfaudit reads 1 to 4"),
                     "upgrade tfaudit, or check the output of `terraform show -json`",
-                );
+                ));
             }
-            _ => return refuse(FOREIGN.0, FOREIGN.1),
+            _ => return refuse(FOREIGN),
         };
-        if self.names_backend() && state.resources.is_empty() {
-            return refuse("only names the backend that holds the state", PULL);
+        if names_backend && state.resources.is_empty() {
+            return refuse(("only names the backend that holds the state", PULL));
         }
         Ok(Document::State(state))
     }
-
-    fn names_backend(&self) -> bool {
-        self.backend.is_some() || self.state_store.is_some() || self.remote.is_some()
-    }
 }
 
+/// A cause, and the way out.
 type Refusal = (&'static str, &'static str);
 
 const EMPTY: Refusal = ("is empty, as after a failed redirect or write", PULL);
@@ -137,15 +182,52 @@ const FOREIGN: Refusal = (
     "give the output of `terraform state pull`, or of `terraform show -json`",
 );
 
+const NEWER_FORMAT: Refusal = (
+    "has a JSON format version that this tfaudit does not know",
+    "upgrade tfaudit",
+);
+const ENCRYPTED: Refusal = (
+    "is encrypted by OpenTofu",
+    "`tofu state pull` prints a state, and `tofu show -json` a plan",
+);
+const BOOKMARK: Refusal = (
+    "only names a plan that HCP Terraform holds",
+    "run `terraform show -json` on it after `terraform login`, and give the output",
+);
+const PROGRESS_LOG: Refusal = (
+    "is the progress log of `terraform plan -json`, which holds no values",
+    SHOW,
+);
+const TERRAGRUNT_LOG: Refusal = (
+    "holds lines of Terragrunt's log",
+    "keep standard output alone, without `2>&1`, and run Terragrunt in one unit at a time",
+);
+const SECOND_DOCUMENT: Refusal = (
+    "holds a second document after the first, which would go unread",
+    "write each state or plan to a file of its own, with `>`, and name them all",
+);
+const TRAILER: Refusal = (
+    "goes on after its JSON ends",
+    "write the file again with `>`, from one command alone",
+);
+
+/// `16:38:48.572 INFO …`, perhaps in colour; older releases write `time=… level=info`.
+fn is_terragrunt_log(line: &str) -> bool {
+    const LEVELS: [&str; 6] = ["INFO", "WARN", "ERROR", "DEBUG", "STDOUT", "STDERR"];
+    let mut words = line.split_whitespace();
+    let (Some(time), Some(level)) = (words.next(), words.next()) else {
+        return false;
+    };
+    let has_level = LEVELS.iter().any(|name| level.contains(name)) && !level.starts_with('[');
+    time.matches(':').count() >= 2 && (has_level || level.starts_with("level="))
+}
+
 fn has_conflict(text: &str) -> bool {
     text.lines().any(|line| line.starts_with("<<<<<<< "))
 }
 
-fn not_json(text: &str) -> Option<Refusal> {
-    Some(match text.trim_start().as_bytes() {
-        [b'{', ..] => return None,
-        [] => EMPTY,
-        [b'[', ..] => FOREIGN,
+fn binary_format(bytes: &[u8]) -> Option<Refusal> {
+    Some(match bytes {
         start if is_saved_plan(start) => (
             "is a binary plan",
             "run `terraform show -json` on it, and give the output",
@@ -158,44 +240,24 @@ fn not_json(text: &str) -> Option<Refusal> {
             "is a binary state of format 0",
             "refresh it with Terraform 0.6, which rewrites it as JSON",
         ),
+        _ => return None,
+    })
+}
+
+fn not_json(text: &str) -> Option<Refusal> {
+    Some(match text.trim_start().as_bytes() {
+        [b'{', ..] => return None,
+        [] => EMPTY,
+        [b'[', ..] => FOREIGN,
         _ if has_conflict(text) => CONFLICT,
+        _ if text.lines().take(10).any(is_terragrunt_log) => TERRAGRUNT_LOG,
+        _ if text.lines().any(|line| line.starts_with("{\"")) => (
+            "has other lines before its JSON, as from a log",
+            "keep the standard output of that one command alone, without `2>&1`",
+        ),
         _ => (
             "is not JSON",
             "for a state, give the output of `terraform state pull`; for a plan, that of `terraform show -json plan.bin`",
         ),
     })
-}
-
-/// The text of one JSON document, with the name that errors call it by.
-pub(super) struct Json<'a> {
-    name: &'a str,
-    text: &'a str,
-}
-
-impl Json<'_> {
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_str(self.text).map_err(|error| self.error(&error))
-    }
-
-    pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
-        Error::new(
-            self.name,
-            cause,
-            "get a fresh copy from Terraform, or restore the file from its backup",
-        )
-    }
-
-    fn error(&self, error: &serde_json::Error) -> Error {
-        let position = format!("line {} column {}", error.line(), error.column());
-        match error.classify() {
-            Category::Eof => self.damaged(format_args!("the JSON stops part-way, at {position}")),
-            // These messages quote the value, which may be a secret.
-            Category::Data => self.damaged(format_args!(
-                "the JSON at {position} is not what Terraform writes there"
-            )),
-            Category::Syntax | Category::Io => {
-                self.damaged(format_args!("the JSON cannot be read: {error}"))
-            }
-        }
-    }
 }

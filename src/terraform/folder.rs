@@ -63,8 +63,9 @@ impl Folder {
 
     /// Where `init` keeps modules, providers and the backend's settings.
     pub fn data_dir(&self) -> PathBuf {
+        let chosen = env::var_os("TF_DATA_DIR").filter(|path| !path.is_empty());
         self.path
-            .join(env::var_os("TF_DATA_DIR").unwrap_or_else(|| ".terraform".into()))
+            .join(chosen.unwrap_or_else(|| ".terraform".into()))
     }
 
     /// Where the local backend keeps the current workspace's state.
@@ -93,7 +94,7 @@ impl Folder {
     pub fn base64_md5(&self, written: &str) -> Option<String> {
         // A pipe or a device might never end.
         let path = Some(self.path.join(written)).filter(|path| path.is_file())?;
-        Some(BASE64_STANDARD.encode(Md5::digest(fs::read(path).ok()?)))
+        Some(BASE64_STANDARD.encode(Md5::digest(files::read_bytes(&path).ok()?)))
     }
 
     pub fn is_opentofu(&self) -> bool {

@@ -2,8 +2,7 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::thread;
 
@@ -11,7 +10,7 @@ use semver::Version;
 
 use super::command::Terraform;
 use super::config::{Configuration, VariableOptions, Variables};
-use super::document::{Document, is_saved_plan};
+use super::document::{Document, Named, holds_saved_plan};
 use super::folder::{Folder, is_configuration};
 use super::{Plan, RootModule, State};
 use crate::error::{Error, Result};
@@ -44,12 +43,6 @@ pub enum ConfigChoice {
     Beside,
     At(PathBuf),
     Without,
-}
-
-/// A state or a plan, and what the report calls it.
-pub(super) struct Named<T> {
-    pub name: String,
-    pub document: T,
 }
 
 impl Inputs {
@@ -234,7 +227,7 @@ impl Inputs {
                 "name its folder instead",
             ));
         } else {
-            Document::parse(&name, &files::read(path)?)
+            Document::parse(&name, &files::read_bytes(path)?)
         }?;
         match document {
             // Nobody would look at what a pull that found nothing sends down a pipe.
@@ -276,7 +269,7 @@ impl Inputs {
         let name = files::display(&folder.path);
         if self.tf_binary.is_some() || folder.has_backend() || declares_backend() {
             let text = self.terraform(folder).pull_state(folder)?;
-            match (!text.trim().is_empty())
+            match (!text.trim_ascii().is_empty())
                 .then(|| Document::parse(&format!("the state of {}", place(&name)), &text))
             {
                 None
@@ -378,16 +371,6 @@ impl Inputs {
 
 fn is_stdin(path: &Path) -> bool {
     path == Path::new(STDIN)
-}
-
-/// A pipe is not looked into, since that would take its first bytes.
-fn holds_saved_plan(path: &Path) -> bool {
-    let mut start = [0; 4];
-    path.is_file()
-        && File::open(path)
-            .and_then(|mut file| file.read_exact(&mut start))
-            .is_ok()
-        && is_saved_plan(&start)
 }
 
 fn no_state(name: &str, folder: &Folder) -> Error {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use serde::Deserialize;
 
-use super::document::Json;
+use super::json::Json;
 use super::{State, flatmap, provider_ref};
 use crate::error::Result;
 use crate::model::{Address, InstanceKey, Mode, ModulePath, ModuleStep, Resource, Value};

@@ -1,11 +1,13 @@
 //! Reads what Terraform writes: states, plans and the working folder.
 
+mod aliases;
 mod command;
 pub mod config;
 mod document;
 mod flatmap;
 pub mod folder;
 mod input;
+mod json;
 mod legacy_state;
 mod plan;
 mod plan_config;
@@ -15,6 +17,7 @@ mod shown_state;
 mod state;
 mod stored;
 
+pub use document::is_state_or_plan;
 pub use input::{ConfigChoice, Inputs};
 pub use plan::Plan;
 use plan_config::PlanConfiguration;

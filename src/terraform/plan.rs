@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use compact_str::CompactString;
 use serde::Deserialize;
 
-use super::document::Json;
+use super::json::Json;
 use super::shown_state::{Shown, marked_paths};
 use super::state::{StoredMode, instance_key, path_step};
 use super::{PlanConfiguration, State, provider_ref};

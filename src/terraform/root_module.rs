@@ -5,10 +5,10 @@ use std::path::Path;
 
 use semver::Version;
 
-use super::config::{Configuration, Evaluator, Texts, Variables};
+use super::config::{Configuration, Texts, Variables};
+use super::document::Named;
 use super::folder::Folder;
-use super::input::Named;
-use super::{Plan, State, Stored};
+use super::{Plan, State};
 use crate::model::{Action, Address, Change, Remark, Resource, Source, Value};
 use crate::phrase::{count, place};
 
@@ -241,33 +241,6 @@ impl RootModule {
         }]
     }
 
-    /// The output of `show -json` does not say which provider block serves a resource, but a configuration does.
-    pub(super) fn resolve_aliases(&mut self) {
-        if self.names_aliases {
-            return;
-        }
-        let providers: Vec<_> = {
-            let stored = Stored::new(self);
-            let evaluator = self
-                .configuration
-                .as_ref()
-                .map(|it| Evaluator::new(it, &self.variables, &stored));
-            let provider = |Resource { address, .. }: &Resource| {
-                let outlined = || self.plan.as_ref()?.configuration.provider_of(address);
-                evaluator
-                    .as_ref()
-                    .and_then(|evaluator| evaluator.provider_of(address))
-                    .or_else(outlined)
-            };
-            self.resources.iter().map(provider).collect()
-        };
-        for (resource, provider) in self.resources.iter_mut().zip(providers) {
-            if let Some(provider) = provider {
-                resource.provider = provider;
-            }
-        }
-    }
-
     /// The text of a file of the configuration, or of a file of variables.
     pub fn text(&self, file: &Path) -> Option<&str> {
         self.configuration
@@ -326,8 +299,9 @@ impl RootModule {
             .iter()
             .filter(|block| configuration.declares(block))
             .count();
+        let is_moved = |resource: &Resource| configuration.moves_or_removes(&resource.address);
         declared * 2 >= blocks.len()
             || !configuration.is_complete()
-            || declared > 0 && configuration.moves_resources()
+            || self.resources.iter().any(is_moved)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use serde::Deserialize;
 
-use super::document::Json;
+use super::json::Json;
 use super::state::{Output, StoredMode, instance_key, sensitive_values};
 use super::{State, provider_ref};
 use crate::error::Result;

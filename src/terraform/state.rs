@@ -6,7 +6,7 @@ use compact_str::CompactString;
 use semver::Version;
 use serde::Deserialize;
 
-use super::document::Json;
+use super::json::Json;
 use super::{flatmap, provider_ref};
 use crate::error::Result;
 use crate::model::{Address, AttributePath, InstanceKey, Mode, Resource, Step, Value};
@@ -92,6 +92,7 @@ struct Block {
     type_name: CompactString,
     name: CompactString,
     provider: Option<String>,
+    #[serde(default)]
     instances: Vec<StoredInstance>,
 }
 

@@ -129,3 +129,117 @@ fn a_var_that_names_no_variable_is_a_warning_that_does_not_repeat_it() {
     );
     assert!(!check("--var name=web").stdout.contains("no effect"));
 }
+
+#[test]
+fn a_null_field_is_absent_and_the_last_of_a_repeated_key_counts() {
+    let text = r#"{"version": 3, "version": 4, "lineage": null, "backend": null, "resources": [
+        {"module": null, "mode": "managed", "type": "a_b", "name": "first", "name": "last", "instances": [
+            {"schema_version": null, "dependencies": 1, "dependencies": [], "attributes": {"id": "1"}}]},
+        {"mode": "managed", "type": "a_b", "name": "none", "instances": null}]}"#;
+    let report = Project::new().file("given", text).check("given").json();
+    assert_eq!(report["resources"].as_array().unwrap().len(), 1);
+    assert_eq!(report["resources"][0]["address"], "a_b.last");
+}
+
+#[test]
+fn a_refusal_names_the_field_and_not_its_value() {
+    let wrong = tag().replace(r#""status":null"#, r#""dependencies":"hunter22""#);
+    let run = Project::new().file("given", wrong).run("check given");
+    run.exits(2)
+        .says("`resources[0].instances[0].dependencies`");
+    assert!(!run.stderr.contains("hunter22"));
+    let nameless = tag().replace(r#""mode":"managed","#, "");
+    let run = Project::new().file("given", nameless).run("check given");
+    run.exits(2).says("`resources[0]` lacks `mode`");
+}
+
+#[test]
+fn what_cannot_be_read_whole_is_refused() {
+    let wrapped = format!(
+        "[command]terraform state pull\n{}\n::debug::exitcode: 0\n",
+        tag()
+    );
+    let latin = tag().replace("web", "caf?");
+    let latin = latin
+        .bytes()
+        .map(|byte| if byte == b'?' { 0xe9 } else { byte });
+    for (contents, words) in [
+        (latin.collect(), "is not UTF-8"),
+        (tag().repeat(2).into_bytes(), "a second document"),
+        (wrapped.repeat(2).into_bytes(), "a second document"),
+        (format!("{wrapped}Done.").into_bytes(), "goes on after"),
+        (
+            format!("16:38:48.572 INFO   terraform: x\n{}", tag()).into_bytes(),
+            "Terragrunt",
+        ),
+        (
+            format!("Acquiring state lock\n{}", tag()).into_bytes(),
+            "other lines before",
+        ),
+    ] {
+        let run = Project::new()
+            .file("given", contents)
+            .run("check given --offline");
+        run.exits(2).says(words);
+    }
+    let project = Project::new().file("given", wrapped);
+    project
+        .run("check given --offline --allow-incomplete")
+        .exits(0);
+}
+
+#[test]
+fn a_configuration_may_hold_other_bytes_than_utf8_in_a_comment_alone() {
+    let check = |main: &[u8]| {
+        let project = Project::new().file("terraform.tfstate", tag());
+        project.file("main.tf", main).run("check --offline")
+    };
+    check(b"# \"caf\xe9\"\nresource \"digitalocean_tag\" \"web\" { name = \"web\" }").says("clean");
+    check(b"resource \"digitalocean_tag\" \"web\" { name = \"caf\xe9\" }").says("is not UTF-8");
+}
+
+#[cfg(unix)]
+#[test]
+fn no_output_takes_the_place_of_a_file_that_matters_through_a_link_or_not() {
+    let files = [
+        ("terraform.tfstate", tag()),
+        ("pulled.json", tag()),
+        ("terraform.tfstate.1700000000.backup", String::new()),
+        (".terraform.lock.hcl", String::new()),
+        ("prod.tfvars.json", "{}".to_owned()),
+        (".tfaudit-history.json", "{}".to_owned()),
+        (".tfaudit.toml", String::new()),
+        ("settings", "catalog = ['facts']".to_owned()),
+        ("facts", String::new()),
+    ];
+    let project = Project::new();
+    for (name, contents) in &files {
+        project.write(name, contents);
+        std::os::unix::fs::symlink(name, project.path("link")).unwrap();
+        for output in [
+            format!("--report json={name}"),
+            "--write-baseline link".to_owned(),
+        ] {
+            let settings = if ["settings", "facts"].contains(name) {
+                "--settings settings"
+            } else {
+                ""
+            };
+            project.write("facts", "");
+            let run = project.run(&format!("check --offline {settings} {output}"));
+            run.exits(2).says("write to another file");
+            assert_eq!(project.read(name), *contents);
+        }
+        std::fs::remove_file(project.path("link")).unwrap();
+    }
+}
+
+#[test]
+fn an_earlier_report_may_be_written_over() {
+    let project = Project::new().file("terraform.tfstate", tag());
+    for _ in 0..2 {
+        let line =
+            "check --offline --allow-incomplete --report json=out.json --write-baseline base.json";
+        project.run(line).exits(0);
+    }
+}

@@ -18,6 +18,7 @@ mod oneandone;
 mod opc;
 mod plan_drift;
 mod plans;
+mod refactoring;
 mod reports;
 mod secrets;
 mod show;

@@ -49,7 +49,7 @@ fn label_count(parent: &str, name: &str, value: &RawValue) -> Option<usize> {
         ("", "resource" | "data") => Some(2),
         ("", "variable" | "output" | "module" | "provider") | ("terraform", "backend") => Some(1),
         ("", _) | ("terraform", "required_providers" | "cloud") | ("dynamic", "content") => Some(0),
-        ("resource" | "data", "lifecycle") => Some(0),
+        ("resource" | "data" | "removed", "lifecycle") => Some(0),
         ("tfvars" | "locals" | "variable" | "output" | "module" | "dynamic", _) => None,
         (_, "dynamic") if is_dynamic(value) => Some(1),
         _ => holds_dynamic(value).then_some(0),

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use super::moves::Moves;
 use super::syntax::{Attribute, Block, Body, Expr, Kind};
 use super::{Problem, Texts, json, native, source};
 use crate::model::{Address, Mode, Value};
@@ -30,7 +31,7 @@ pub struct Module {
     pub requirements: BTreeMap<CompactString, Requirement>,
     pub required_versions: Vec<String>,
     pub has_backend: bool,
-    pub moves_resources: bool,
+    pub moves: Moves,
     overridden: BTreeSet<ResourceName>,
     /// The words of the override files that did not parse.
     doubtful: HashSet<CompactString>,
@@ -165,7 +166,7 @@ impl Module {
                     .map(|local| (local.name.clone(), local)),
             ),
             ("terraform", _) => self.add_settings(&block.body, is_override),
-            ("moved" | "removed", _) => self.moves_resources = true,
+            ("moved" | "removed", _) => self.moves.add(&block),
             _ => {}
         }
         None

@@ -1,12 +1,15 @@
 //! Finds and reads the files of one folder.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
 use super::Problem;
 use crate::files;
+
+/// Decoded files, by the paths that spans hold.
+pub type Texts = BTreeMap<Arc<Path>, Arc<str>>;
 
 pub const MOST_FILE_BYTES: u64 = 16 << 20;
 
@@ -60,9 +63,26 @@ pub fn read(file: &Arc<Path>) -> Result<Arc<str>, Problem> {
     if fs::metadata(file).is_ok_and(|metadata| metadata.len() > MOST_FILE_BYTES) {
         return Err(Problem::at(file, 0, "is larger than the limit of 16 MiB"));
     }
-    files::read(file)
-        .map(Arc::from)
-        .map_err(|error| Problem::at(file, 0, error.cause))
+    let bytes = files::read_bytes(file).map_err(|error| Problem::at(file, 0, error.cause))?;
+    // Terraform takes any bytes in a comment, and only UTF-8 in a string.
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed && text.lines().any(has_malformed_string) {
+        return Err(Problem::at(file, 0, "is not UTF-8 text; save it as UTF-8"));
+    }
+    Ok(text.into())
+}
+
+fn has_malformed_string(line: &str) -> bool {
+    for (index, part) in line.split('"').enumerate() {
+        let is_quoted = index % 2 == 1;
+        if is_quoted && part.contains(char::REPLACEMENT_CHARACTER) {
+            return true;
+        }
+        if !is_quoted && ["#", "//", "/*"].iter().any(|mark| part.contains(mark)) {
+            break;
+        }
+    }
+    false
 }
 
 /// As [`read`], for a file that nobody named: a pipe or a device might never end.

@@ -1,14 +1,14 @@
 //! Follows module calls from the root folder.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use compact_str::CompactString;
 
 use super::module::Module;
 use super::syntax::Block;
-use super::{Configuration, Problem, Texts, source};
+use super::{Problem, Texts, source};
 use crate::files;
 use crate::model::Value;
 use crate::terraform::folder::Folder;
@@ -27,13 +27,16 @@ pub struct Node {
     pub children: BTreeMap<CompactString, Node>,
 }
 
+/// The modules that a root folder leads to.
+pub struct Tree {
+    pub root: Node,
+    pub modules: Vec<Arc<Module>>,
+    pub problems: Vec<Problem>,
+    pub is_complete: bool,
+}
+
 /// What `earlier` modules have read is not read again, and `edited` texts take the place of their files.
-pub fn load(
-    folder: &Folder,
-    opentofu: bool,
-    earlier: &[Arc<Module>],
-    edited: &Texts,
-) -> Configuration {
+pub fn load(folder: &Folder, opentofu: bool, earlier: &[Arc<Module>], edited: &Texts) -> Tree {
     let mut loader = Loader {
         root: folder.path.clone(),
         opentofu,
@@ -56,9 +59,7 @@ pub fn load(
         (&a.span.file, a.span.range.start).cmp(&(&b.span.file, b.span.range.start))
     });
     loader.problems.dedup();
-    Configuration {
-        folder: folder.clone(),
-        opentofu,
+    Tree {
         root,
         modules,
         problems: loader.problems,
@@ -147,7 +148,7 @@ impl Loader {
             .replace('\\', "/");
         if matches!(source.split('/').next(), Some("." | "..")) {
             return self.node(
-                clean(&parent.directory.join(source)),
+                files::without_dots(&parent.directory.join(source)),
                 key,
                 parent.is_downloaded,
             );
@@ -156,7 +157,7 @@ impl Loader {
             .installed
             .get(key)
             .ok_or("this module is not installed; run `terraform init`")?;
-        self.node(clean(directory), key, true)
+        self.node(files::without_dots(directory), key, true)
     }
 }
 
@@ -181,17 +182,4 @@ fn installed(folder: &Folder) -> HashMap<String, PathBuf> {
         )
     };
     manifest["Modules"].items().iter().map(entry).collect()
-}
-
-/// Resolves `.` and `..` by the text alone, as Terraform does.
-fn clean(path: &Path) -> PathBuf {
-    let mut cleaned = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if cleaned.file_name().is_some() => _ = cleaned.pop(),
-            other => cleaned.push(other),
-        }
-    }
-    cleaned
 }

@@ -150,6 +150,9 @@ impl<'a> Evaluator<'a> {
             prevent_destroy: body
                 .get("prevent_destroy")
                 .is_some_and(|flag| self.term(flag, scope).flag() == Some(true)),
+            forgets: body
+                .get("destroy")
+                .is_some_and(|flag| self.term(flag, scope).flag() == Some(false)),
         }
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::super::syntax::Block;
 use super::super::tree::Node;
 use super::Evaluator;
-use super::instances::{Expansion, ModuleInstance, Presence};
+use super::module_instance::{Expansion, ModuleInstance, Presence};
 use crate::model::{Address, InstanceKey, Mode, ModulePath, ModuleStep};
 
 #[derive(Default)]

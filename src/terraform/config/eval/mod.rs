@@ -6,6 +6,7 @@ mod census;
 mod expression;
 mod functions;
 mod instances;
+mod module_instance;
 mod names;
 mod number;
 mod operators;
@@ -24,7 +25,7 @@ use std::rc::Rc;
 pub use names::is_secret;
 pub(super) use types::Type;
 
-use self::instances::{ModuleInstance, Presence};
+use self::module_instance::{Memo, ModuleInstance, Presence};
 use self::scope::Scope;
 use self::term::Term;
 use super::syntax::{Block, Expr};
@@ -78,9 +79,6 @@ pub struct Evaluator<'a> {
     passed_limit: Cell<Option<&'static str>>,
     problems: RefCell<HashMap<(usize, &'static str), Span>>,
 }
-
-/// `None` marks a value that is being computed.
-type Memo<K, V> = RefCell<HashMap<K, Option<V>>>;
 
 impl<'a> Evaluator<'a> {
     pub fn new(

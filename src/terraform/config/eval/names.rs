@@ -5,7 +5,7 @@ use std::rc::Rc;
 use compact_str::CompactString;
 
 use super::super::syntax::{Access, Block};
-use super::instances::{Expansion, ModuleInstance, Named, Presence};
+use super::module_instance::{Expansion, ModuleInstance, Named, Presence};
 use super::origin::Origin;
 use super::term::{Data, Evaluated, Invalid, Shape, Term};
 use super::{Declared, Evaluator, Scope, Type};

@@ -6,7 +6,7 @@ use compact_str::CompactString;
 
 use super::super::syntax::{Access, Block, Expr};
 use super::arguments::unquoted;
-use super::instances::{ModuleInstance, Presence};
+use super::module_instance::{ModuleInstance, Presence};
 use super::{Evaluator, Scope};
 use crate::model::{Address, InstanceKey, ProviderBlock, ProviderRef};
 

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::iter;
 use std::rc::Rc;
 
-use super::instances::ModuleInstance;
+use super::module_instance::ModuleInstance;
 use super::term::Term;
 
 #[derive(Clone, Copy)]

@@ -154,14 +154,14 @@ fn settings_are_gathered_from_all_modules() {
         }
         provider "ocean" { version = "2.1.0" }
         module "m" { source = "./m" }"#;
-    let module = "terraform {\n required_providers { digitalocean = \"> 1\" }\n}\nmoved {}";
+    let module = "terraform {\n required_providers { digitalocean = \"> 1\" }\n}";
     let configuration = Project::new(&[("main.tf", root), ("m/m.tf", module)]).configuration;
     assert_eq!(
         configuration.version_constraints("digitalocean"),
         ["~> 2.0", "2.1.0", "> 1"]
     );
     assert_eq!(configuration.required_versions(), [">= 1"]);
-    assert!(configuration.moves_resources() && !configuration.has_backend());
+    assert!(!configuration.has_backend());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod expressions;
 mod limits;
 mod loading;
+mod moves;
 mod providers;
 mod resources;
 mod variables;
@@ -15,7 +16,8 @@ use std::rc::Rc;
 use tempfile::TempDir;
 
 use super::*;
-use crate::model::{Argument, Configured, Value};
+use crate::model::{Address, Argument, Configured, Span, Value};
+use crate::terraform::folder::Folder;
 
 struct Project {
     folder: TempDir,

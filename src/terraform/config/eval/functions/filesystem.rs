@@ -1,7 +1,7 @@
 //! The functions that read files. Terraform takes their bytes as they are, so nothing is decoded here.
 
-use std::fs::{self, File};
 use std::path::PathBuf;
+use std::{fs, io};
 
 use compact_str::CompactString;
 
@@ -9,6 +9,7 @@ use super::super::expression::STEPS_WORTH_KEEPING;
 use super::super::term::Term;
 use super::super::{Evaluator, Scope};
 use super::encoding;
+use crate::files;
 use crate::model::Value;
 use crate::terraform::config::native;
 use crate::terraform::config::source::MOST_FILE_BYTES;
@@ -37,9 +38,11 @@ impl<'a> Evaluator<'a> {
         }
         match operation {
             "" | "base64" if size > MOST_FILE_BYTES => None,
-            "" => fs::read_to_string(path).ok().map(Value::from),
-            "base64" => Some(encoding::base64(&fs::read(path).ok()?)),
-            _ => encoding::hash(operation, File::open(path).ok()?),
+            "" => io::read_to_string(files::open(&path).ok()?)
+                .ok()
+                .map(Value::from),
+            "base64" => Some(encoding::base64(&files::read_bytes(&path).ok()?)),
+            _ => encoding::hash(operation, files::open(&path).ok()?),
         }
     }
 

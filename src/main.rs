@@ -2,17 +2,20 @@
 
 mod audit;
 mod catalog;
+mod changes;
 mod cli;
 mod compare;
 mod error;
 mod files;
 mod fix;
+mod graph;
 mod http;
 mod model;
 mod phrase;
 mod policy;
 mod predict;
 mod providers;
+mod quirks;
 mod report;
 mod rules;
 mod secrets;

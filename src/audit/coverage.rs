@@ -44,14 +44,14 @@ pub fn is_unexamined(module: &PredictedModule<'_>, resources: &[Coverage]) -> bo
         && !resources
             .iter()
             .any(|resource| resource.status == Status::Checked)
-        && !module.instances.iter().any(is_configured)
+        && !module.stored().iter().any(is_configured)
 }
 
 pub fn remarks(module: &PredictedModule<'_>, targets: &Targets) -> Vec<Remark> {
     let root_module = module.root_module;
     let instances = || {
         module
-            .instances
+            .stored()
             .iter()
             .filter(|instance| targets.cover(instance.address()))
     };

@@ -2,7 +2,6 @@
 
 mod coverage;
 mod focus;
-mod locate;
 mod observe;
 
 use std::cmp::Reverse;
@@ -12,15 +11,15 @@ use std::rc::Rc;
 
 pub use observe::LiveSource;
 
-use self::locate::Locator;
 use self::observe::LiveResults;
 use crate::catalog::Catalog;
+use crate::changes::Changes;
 use crate::error::{Error, Result};
-use crate::model::{Address, Finding, Pattern, Remark, Report, Source};
+use crate::model::{Address, Finding, Pattern, Remark, Report, Rule, Source};
 use crate::policy::{self, Settings};
 use crate::predict::PredictedModule;
 use crate::providers::Environment;
-use crate::rules;
+use crate::rules::{self, Locator, RuleContext};
 use crate::secrets::Secrets;
 use crate::terraform::{Inputs, RootModule};
 
@@ -80,8 +79,12 @@ impl Audit {
             .collect()
     }
 
+    pub fn changes<'g, 'a>(&self, modules: &'g [PredictedModule<'a>]) -> Changes<'g, 'a> {
+        Changes::find(modules)
+    }
+
     /// The findings, worst first, without those that the settings ignore.
-    pub fn report(&self, modules: &[PredictedModule<'_>], secrets: &Secrets<'_>) -> Report {
+    pub fn report(&self, changes: &Changes<'_, '_>, secrets: &Secrets<'_>) -> Report {
         let LiveResults {
             accounts,
             snapshot,
@@ -96,14 +99,16 @@ impl Audit {
             has_failed_listing: !self.live.failed_listings.is_empty(),
             ..Report::default()
         };
-        for module in modules {
-            let locator = Locator::new(module, secrets);
-            let judged = rules::judge(module, secrets)
-                .into_iter()
-                .filter(|(_, it)| self.targets.cover(&it.address));
-            let findings: Vec<_> = judged
-                .map(|(position, finding)| locator.complete(position, finding))
-                .collect();
+        let locator = Locator::new(secrets);
+        report.findings = self.findings(changes, secrets, &locator);
+        let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
+        for finding in &report.findings {
+            by_source.entry(&finding.source).or_default().push(finding);
+        }
+        for (module, _) in changes.graph.modules() {
+            let findings = by_source
+                .remove(&module.root_module.source.name)
+                .unwrap_or_default();
             let resources = coverage::resources(module, &self.targets, secrets);
             report.sources.push(Source {
                 plan_size: rules::plan_size(module, &findings, |address| {
@@ -114,10 +119,9 @@ impl Audit {
             });
             report.remarks.extend(
                 locator
-                    .problems()
+                    .problems(module)
                     .chain(coverage::remarks(module, &self.targets)),
             );
-            report.findings.extend(findings);
             report.resources.extend(resources);
         }
         report.remarks.extend(remarks.iter().cloned());
@@ -127,15 +131,34 @@ impl Audit {
                 .remarks
                 .push(Remark::warning(secrets.scrub(&message)));
         }
-        for (object, &root_module) in &self.live.unmanaged {
-            let source = &self.root_modules[root_module].source.name;
-            report
-                .findings
-                .push(rules::unmanaged::explain(object, source, secrets));
-        }
-        report.findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
         self.ignore(&mut report);
         report
+    }
+
+    fn findings(
+        &self,
+        changes: &Changes<'_, '_>,
+        secrets: &Secrets<'_>,
+        locator: &Locator<'_>,
+    ) -> Vec<Finding> {
+        let source_name = |position: usize| self.root_modules[position].source.name.as_str();
+        let unmanaged = self.live.unmanaged.iter();
+        let unmanaged: Vec<_> = unmanaged
+            .map(|(object, &position)| (object, source_name(position)))
+            .collect();
+        let mut findings = rules::judge(
+            &RuleContext {
+                changes,
+                secrets,
+                unmanaged: &unmanaged,
+            },
+            locator,
+        );
+        findings.retain(|finding| {
+            finding.rule == Rule::Unmanaged || self.targets.cover(&finding.address)
+        });
+        findings.sort_by(|a, b| rank(a).cmp(&rank(b)));
+        findings
     }
 
     fn ignore(&self, report: &mut Report) {

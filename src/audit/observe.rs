@@ -1,6 +1,6 @@
 //! Finds each resource's provider block, and asks the APIs, or a snapshot, about all root modules at once.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,11 +14,11 @@ use crate::model::{
     Account, Context, Live, LiveInstance, Observation, ProviderBlock, ProviderRef, Remark,
     Resource, UnmanagedObject,
 };
-use crate::predict::{self, Bundle};
 use crate::providers::{self, Group};
 use crate::snapshot::Snapshot;
 use crate::terraform::config::Evaluator;
 use crate::terraform::{RootModule, Stored};
+use crate::{predict, quirks};
 
 pub enum LiveSource {
     Apis(providers::Options),
@@ -58,17 +58,11 @@ pub fn observe(
             .configuration
             .as_ref()
             .map(|it| Evaluator::new(it, &root_module.variables, &stored));
-        // A deployment cannot be judged without the resource that uploads its bundle.
-        let deployed = root_module
+        let targeted = root_module
             .resources
             .iter()
-            .filter(|it| targets.cover(&it.address))
-            .filter_map(Bundle::deployed);
-        let bundles: HashSet<_> = deployed
-            .map(|(kind, name)| (kind.type_name, name))
-            .collect();
-        let is_deployed =
-            |it: &Resource| bundles.contains(&(it.type_name(), it.attributes["name"].text()));
+            .filter(|resource| targets.cover(&resource.address));
+        let is_needed = quirks::needed_to_judge(targeted);
         let mut live_instances = Vec::with_capacity(root_module.resources.len());
         for (position, resource) in root_module.resources.iter().enumerate() {
             let name = resource.provider.name.as_str();
@@ -83,7 +77,7 @@ pub fn observe(
                 (group, context.into())
             });
             let is_audited = rules.catalog.is_audited(name, resource.type_name());
-            if is_audited && (targets.cover(&resource.address) || is_deployed(resource)) {
+            if is_audited && (targets.cover(&resource.address) || is_needed(resource)) {
                 wanted[*group].push((index, position));
             }
             let live = if is_audited {

@@ -88,13 +88,14 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     // The process ends with this function, and frees these faster than dropping them would.
     let audit = ManuallyDrop::new(Audit::gather(&options)?);
     let modules = ManuallyDrop::new(audit.modules());
+    let changes = ManuallyDrop::new(audit.changes(&modules));
     let secrets = Secrets::new(&modules, &audit.live.credentials);
-    let mut report = audit.report(&modules, &secrets);
+    let mut report = audit.report(&changes, &secrets);
     fix::mark(&mut report, &audit, &modules, &secrets);
 
     output_files::vet(&arguments.output_files())?;
     if let Some(path) = &arguments.record {
-        let instances = modules.iter().flat_map(|module| &module.instances);
+        let instances = modules.iter().flat_map(|module| module.stored());
         files::write(
             path,
             Snapshot::of(instances, &report.accounts, &secrets)

@@ -67,7 +67,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let audit = Audit::of(root_modules, &options)?;
     let modules = audit.modules();
     let secrets = Secrets::new(&modules, &audit.live.credentials);
-    let (module, mut report) = (&modules[0], audit.report(&modules, &secrets));
+    let (module, mut report) = (
+        &modules[0],
+        audit.report(&audit.changes(&modules), &secrets),
+    );
     let findings = std::mem::take(&mut report.findings);
     let fixes = Fixer::new(
         &audit,

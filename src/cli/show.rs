@@ -47,28 +47,21 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let modules = audit.modules();
     let secrets = Secrets::new(&modules, &audit.live.credentials);
     // A plan that does not belong to its state comes after it, and tells more.
-    let mut places = modules.iter().rev().flat_map(|module| {
-        module
-            .instances
-            .iter()
-            .position(|instance| *instance.address() == address)
-            .map(|position| (module, position))
-    });
-    let (module, position) = places
-        .next()
-        .expect("the audit is about an instance of one of its root modules");
+    let changes = audit.changes(&modules);
+    let graph = &changes.graph;
+    let id = graph.ids().rfind(|&id| *graph[id].address() == address);
+    let id = id.expect("the audit is about an instance of one of its root modules");
 
-    let mut report = audit.report(&modules, &secrets);
-    let exists = !module.instances[position].stored().is_null();
-    let source = &module.root_module.source.name;
+    let mut report = audit.report(&changes, &secrets);
+    let source = &graph[id].root_module.source.name;
     report
         .findings
-        .retain(|finding| exists && finding.address == address && finding.source == *source);
+        .retain(|finding| finding.address == address && finding.source == *source);
     report
         .resources
         .retain(|resource| resource.address == address && resource.source == *source);
     output::print(&report::render_detail(
-        &show::detail(module, position, &secrets),
+        &show::detail(&changes, id, &secrets),
         &report,
         output::style(),
     ))?;

@@ -93,7 +93,7 @@ impl<'d, 'a> Draft<'d, 'a> {
 
 pub fn instances<'e, 'a>(module: &'e PredictedModule<'a>) -> Subjects<'e, 'a> {
     module
-        .instances
+        .stored()
         .iter()
         .map(|instance| (instance.address(), instance))
         .collect()

@@ -35,7 +35,7 @@ impl EvaluatedConfig {
         let addresses = census
             .instances
             .into_iter()
-            .chain(module.instances.iter().map(|it| it.address().clone()));
+            .chain(module.stored().iter().map(|it| it.address().clone()));
         let evaluate = |address: Address| match evaluator.as_ref()?.resource(&address) {
             Declared::Yes(configured) => Some((address, configured)),
             Declared::No | Declared::Unknown => None,

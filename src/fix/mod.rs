@@ -191,6 +191,12 @@ impl<'f> Fixer<'f> {
         None
     }
 
+    fn findings(&self, modules: &[PredictedModule<'_>]) -> Vec<Finding> {
+        self.audit
+            .report(&self.audit.changes(modules), self.secrets)
+            .findings
+    }
+
     /// Evaluates and audits the edited text. An error holds the numbers of the wishes that are at fault.
     fn prove(
         &self,
@@ -210,7 +216,7 @@ impl<'f> Fixer<'f> {
         if !faults.is_empty() {
             return Err(faults);
         }
-        let findings = self.audit.report(&modules, self.secrets).findings;
+        let findings = self.findings(&modules);
         drop(modules);
         // A plan is older than the edits, and so goes on showing what they end.
         let unplanned = root_module.plan.is_some().then(|| {
@@ -218,16 +224,11 @@ impl<'f> Fixer<'f> {
                 plan: None,
                 ..root_module.edited(&Texts::new())
             };
-            self.audit
-                .report(
-                    &[PredictedModule::predict(
-                        &root_module,
-                        module.catalog,
-                        self.live_instances,
-                    )],
-                    self.secrets,
-                )
-                .findings
+            self.findings(&[PredictedModule::predict(
+                &root_module,
+                module.catalog,
+                self.live_instances,
+            )])
         });
         let futile = request::futile(requests, unplanned.as_ref().unwrap_or(&findings));
         if futile.is_empty() {

@@ -12,6 +12,7 @@ use super::parent_edit::{self, ParentEdit};
 use super::splice::Splice;
 use super::{SkipReason, values};
 use crate::compare::Pair;
+use crate::graph::Graph;
 use crate::model::{Address, AttributePath, Finding, Kind, Repair, Value};
 use crate::predict::{Instance, PredictedModule};
 use crate::terraform::RootModule;
@@ -125,9 +126,9 @@ fn parent_edits<'e>(
     module: &'e PredictedModule<'_>,
 ) -> HashMap<(BlockId, [CompactString; 2]), Vec<ParentEdit<'e>>> {
     let mut parent_edits: HashMap<_, Vec<_>> = HashMap::new();
-    for link in &module.links {
-        let [child, parent] =
-            [link.child, link.parent].map(|position| module.instances[position].address());
+    let graph = Graph::new(std::slice::from_ref(module));
+    for link in graph.links() {
+        let [child, parent] = [link.child, link.parent].map(|id| graph[id].address());
         let Some(block) = block_id(module.root_module, child) else {
             continue;
         };
@@ -205,7 +206,7 @@ pub fn leftovers(
         })
         .collect();
     let planned = module
-        .instances
+        .stored()
         .iter()
         .filter(|instance| instance.change.is_some());
     let outdated: HashSet<_> = planned

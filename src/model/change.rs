@@ -16,6 +16,9 @@ pub struct Change {
     pub gone: bool,
     /// Where a `moved` block takes it from.
     pub previous_address: Option<Address>,
+    /// An `import` block brings the object into the state.
+    #[expect(dead_code)]
+    pub is_import: bool,
     pub sensitive: Vec<AttributePath>,
 }
 
@@ -29,6 +32,8 @@ pub enum Action {
     Delete,
     /// Leaves the state and lives on, perhaps beside a successor.
     Forget,
+    /// A data source is read only at apply.
+    Read,
 }
 
 impl Action {
@@ -41,13 +46,22 @@ impl Action {
     }
 }
 
-/// Why an object is replaced.
+/// Why an object is replaced or deleted, or a data source deferred.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Reason {
-    /// An attribute forces it, or it is not replaced at all.
+    /// An attribute forces the replacement, or the plan gives no reason.
     #[default]
     Attributes,
     Tainted,
     Requested,
     Triggered,
+    NoBlock,
+    NoModule,
+    NoKey,
+    NoIndex,
+    /// The block has gone from `count` to `for_each`, or the like.
+    WrongRepetition,
+    /// The data source's arguments are known, and it waits for a change that it depends on.
+    DependencyPending,
+    ArgumentsUnknown,
 }

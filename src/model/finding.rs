@@ -109,6 +109,39 @@ impl Values {
     }
 }
 
+/// One of the fields of [`Values`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    State,
+    Live,
+    Config,
+    Refreshed,
+    Planned,
+}
+
+impl View {
+    pub fn of(self, values: &mut Values) -> &mut Option<Value> {
+        match self {
+            Self::State => &mut values.state,
+            Self::Live => &mut values.live,
+            Self::Config => &mut values.config,
+            Self::Refreshed => &mut values.refreshed,
+            Self::Planned => &mut values.planned,
+        }
+    }
+
+    /// Follows a value: "is 80 in the state".
+    pub fn whereabouts(self) -> &'static str {
+        match self {
+            Self::State => "in the state",
+            Self::Live => "in the API",
+            Self::Config => "in the configuration",
+            Self::Refreshed => "after a refresh",
+            Self::Planned => "in the plan",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Location {
     /// With forward slashes, and relative to the current folder where it lies below that.

@@ -19,7 +19,7 @@ pub use address::{Address, InstanceKey, Mode, ModulePath, ModuleStep};
 pub use change::{Action, Change, Reason};
 pub use configured::{Argument, Configured, Lifecycle, ProviderBlock, Reference, Span};
 pub use detail::{Column, ResourceDetail, Row};
-pub use finding::{Effect, Excerpt, Finding, Location, Repair, Severity, Values};
+pub use finding::{Effect, Excerpt, Finding, Location, Repair, Severity, Values, View};
 pub use number::Number;
 pub use observation::{
     Alias, Context, LastChanged, Live, LiveInstance, NameLookup, Observation, Related, Revisions,

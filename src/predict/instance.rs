@@ -1,12 +1,13 @@
 //! One resource in all its views.
 
-use super::{Basis, Prediction, TypeFacts, lost_owner, refresh, upload};
+use super::{Basis, Prediction, TypeFacts, refresh};
 use crate::catalog::{ConditionScope, Drift, SchemaNode, Versions};
 use crate::compare::{Comparison, Difference, Pair};
 use crate::model::{
     Action, Address, Argument, Change, Configured, Context, Live, LiveInstance, Related, Resource,
     Value,
 };
+use crate::quirks;
 use crate::terraform::RootModule;
 
 pub struct Instance<'a> {
@@ -83,9 +84,9 @@ impl<'a> Instance<'a> {
                 .any(Difference::lowers),
             _ => true,
         });
-        drift
-            .iter_mut()
-            .for_each(|difference| lost_owner::settle_drift(self, difference));
+        for difference in &mut drift {
+            quirks::settle_drift(self, difference);
+        }
         self.drift = drift;
     }
 
@@ -95,6 +96,11 @@ impl<'a> Instance<'a> {
 
     pub fn stored(&self) -> &'a Value {
         &self.resource.attributes
+    }
+
+    /// Whether the state holds an object for it, as it does not for a create or a deferred read.
+    pub fn is_stored(&self) -> bool {
+        !self.stored().is_null()
     }
 
     /// The audited attributes of the live object.
@@ -109,7 +115,7 @@ impl<'a> Instance<'a> {
     /// What a refresh would store now, whatever a plan says.
     pub fn predicted_refresh(&self) -> Value {
         if self.audited {
-            upload::as_refreshed(self, refresh::by_provider(self))
+            quirks::adjust_refresh(self, refresh::by_provider(self))
         } else {
             self.stored().clone()
         }

@@ -1,21 +1,15 @@
 //! What the next plan holds: taken from the plan, or worked out from the configuration and live. No I/O of its own.
 
 mod instance;
-mod links;
-mod lost_owner;
 mod prediction;
 mod refresh;
-mod triggers;
-mod upload;
 mod world;
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 pub use instance::Instance;
-pub use links::{ParentLink, are_ids_of_one_kind};
 pub use prediction::{Basis, Prediction};
-pub use triggers::KeyMapping;
-pub use upload::{Bundle, Upload, is_disturbed};
 
 use crate::catalog::{Catalog, SchemaNode, Versions};
 use crate::compare::{Comparison, Difference, Pair};
@@ -23,13 +17,14 @@ use crate::model::{Context, Live, LiveInstance, Observation, Resource};
 use crate::terraform::RootModule;
 use crate::terraform::config::Problem;
 
+static NOT_OBSERVED: LazyLock<LiveInstance> = LazyLock::new(LiveInstance::default);
+
 /// One root module, with every view of each resource.
 pub struct PredictedModule<'a> {
     pub root_module: &'a RootModule,
     pub catalog: &'a Catalog,
-    /// One for each of the root module's resources, in order.
+    /// One for each of the root module's resources, in order, and then those that only its plan holds.
     pub instances: Vec<Instance<'a>>,
-    pub links: Vec<ParentLink<'a>>,
     /// The cycles and limits that the evaluator met.
     pub problems: Vec<Problem>,
 }
@@ -71,6 +66,12 @@ impl<'a> PredictedModule<'a> {
             .resources
             .iter()
             .zip(live_instances)
+            .chain(
+                root_module
+                    .added()
+                    .into_iter()
+                    .zip(std::iter::repeat(&*NOT_OBSERVED)),
+            )
             .map(instance)
             .collect();
         let (predictions, problems) = world::predictions(root_module, &instances);
@@ -80,10 +81,14 @@ impl<'a> PredictedModule<'a> {
         Self {
             root_module,
             catalog,
-            links: links::find(catalog, &instances),
             instances,
             problems,
         }
+    }
+
+    /// The instances that have an object in the state.
+    pub fn stored(&self) -> &[Instance<'a>] {
+        &self.instances[..self.root_module.resources.len()]
     }
 }
 

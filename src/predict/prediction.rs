@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Instance, Upload, lost_owner, upload};
-use crate::catalog::{Drift, Stores};
+use super::Instance;
+use crate::catalog::Drift;
 use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::{
     Action, Argument, AttributePath, Change, Configured, Live, Reason, Reference, Value,
 };
+use crate::quirks;
 
 #[derive(Clone, Default)]
 pub struct Prediction<'a> {
@@ -22,7 +23,6 @@ pub struct Prediction<'a> {
     pub pending: Vec<Difference<'a>>,
     /// The paths whose change forces a replacement.
     pub forcing: Vec<AttributePath>,
-    pub upload: Upload,
 }
 
 /// Where the desired values come from.
@@ -37,7 +37,7 @@ pub enum Basis {
 
 impl<'a> Prediction<'a> {
     pub(super) fn of(instance: &Instance<'a>, configured: Option<&Configured>) -> Self {
-        upload::foresee(
+        quirks::adjust_prediction(
             instance,
             Self::of_arguments(instance, configured),
             configured,
@@ -66,18 +66,20 @@ impl<'a> Prediction<'a> {
             },
             (None, None) => Self::assumed(instance),
         };
-        match () {
-            () if *instance.live == Live::Missing => Self {
+        if *instance.live == Live::Missing {
+            Self {
                 action: Action::Create,
                 pending: Vec::new(),
                 ..prediction
-            },
-            () if instance.resource.tainted => Self {
+            }
+        } else if instance.resource.tainted {
+            Self {
                 action: Action::Replace,
                 reason: Reason::Tainted,
                 ..prediction
-            },
-            () => prediction,
+            }
+        } else {
+            prediction
         }
     }
 
@@ -121,7 +123,7 @@ impl<'a> Prediction<'a> {
         // The plan shows what Terraform sees, whatever the catalogue says of a hash.
         for difference in &mut pending {
             difference.hidden = false;
-            lost_owner::settle_pending(instance, difference);
+            quirks::settle_pending(instance, difference);
         }
         let forcing = match &change.replace_paths {
             Some(paths) => paths
@@ -214,14 +216,13 @@ impl<'a> Prediction<'a> {
         is_deferred: impl Fn(&str) -> bool,
     ) -> Self {
         pending.retain(|difference| !difference.hidden);
-        pending
-            .iter_mut()
-            .for_each(|difference| lost_owner::settle_pending(instance, difference));
+        for difference in &mut pending {
+            quirks::settle_pending(instance, difference);
+        }
         let certain = pending.iter().filter(|difference| match difference.kind {
             DifferenceKind::Unknown => is_deferred(difference.attribute()),
-            DifferenceKind::LostOwner => difference.facts.stores == Stores::WithoutAnyPrefix,
             DifferenceKind::Reordered { .. } => !difference.facts.uncertain,
-            _ => true,
+            _ => quirks::is_certainly_planned(difference),
         });
         let forcing = forcing_paths(
             instance,

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::Instance;
 use crate::catalog::{ConditionScope, Drift, Facts, Order, Read, SchemaNode, Stores, values_at};
 use crate::compare::Difference;
-use crate::compare::grammar::opc;
 use crate::model::{Step, Value};
+use crate::quirks;
 
 pub fn by_provider(instance: &Instance<'_>) -> Value {
     let refresh = Refresh {
@@ -14,11 +14,11 @@ pub fn by_provider(instance: &Instance<'_>) -> Value {
         is_faithful: false,
     };
     let read = refresh.read();
-    instance
-        .schema
-        .respells()
-        .then(|| refresh.respelt_block(&instance.schema, &read, true))
-        .flatten()
+    if !instance.schema.respells() {
+        return read;
+    }
+    refresh
+        .respelt_block(&instance.schema, &read, true)
         .unwrap_or(read)
 }
 
@@ -147,7 +147,7 @@ impl Refresh<'_, '_> {
         }))
     }
 
-    /// Like all that respell, `None` where nothing changes, so that most resources are never copied.
+    /// The block in the provider's spelling. `None` where that changes nothing, so that most resources are never copied.
     fn respelt_block(&self, place: &SchemaNode<'_>, block: &Value, is_root: bool) -> Option<Value> {
         let around = ConditionScope::of(block, self.instance.stored());
         let set = block
@@ -199,11 +199,6 @@ impl Refresh<'_, '_> {
             synonyms,
             ..
         } = place.facts;
-        let without_own = || {
-            opc::unqualified(text, |owner| {
-                Some(owner) == self.instance.context.own_prefix.as_deref()
-            })
-        };
         // What only an old version does counts where the state bears its mark.
         let is_shown = |spelt: &String| {
             let held = || values_at(self.instance.stored(), place.path());
@@ -219,10 +214,9 @@ impl Refresh<'_, '_> {
             Stores::FinalDot => {
                 Some(format!("{text}.")).filter(|dotted| !text.ends_with('.') && is_shown(dotted))
             }
-            Stores::WithoutOwnPrefix => without_own(),
-            Stores::WithoutAnyPrefix => opc::unqualified(text, |_| true)
-                .filter(is_shown)
-                .or_else(without_own),
+            Stores::WithoutOwnPrefix | Stores::WithoutAnyPrefix => {
+                quirks::without_dropped_prefix(self.instance, &place.facts, text, is_shown)
+            }
         }
     }
 }

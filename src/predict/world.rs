@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use super::{Basis, Instance, Prediction, upload};
+use super::{Basis, Instance, Prediction};
+use crate::graph::spellings;
 use crate::model::{Action, Address, Configured, Reason, Reference, Value};
+use crate::quirks;
 use crate::terraform::config::{Configuration, Declared, Evaluator, Outcome, Problem, World};
 use crate::terraform::{RootModule, Stored};
 
@@ -145,21 +147,8 @@ impl<'a> PredictedValues<'_, 'a> {
                     .is_some_and(|it| it.arguments.contains_key(name));
                 prediction.pending_in(name).next().is_some() || is_new && !is_kept
             };
-            let whole = Address {
-                key: None,
-                ..instance.address().clone()
-            };
-            let names = [
-                Some(instance.address().clone()),
-                instance.address().twin(),
-                Some(whole),
-            ];
-            for (watcher, trigger) in names
-                .iter()
-                .flatten()
-                .filter_map(|name| watchers.get(name))
-                .flatten()
-            {
+            let names = spellings(instance.address());
+            for (watcher, trigger) in names.iter().filter_map(|name| watchers.get(name)).flatten() {
                 let fires = prediction.action != Action::Delete
                     && trigger.attribute.as_deref().is_none_or(changes);
                 if fires && self.triggered.insert(*watcher) {
@@ -174,7 +163,10 @@ impl<'a> PredictedValues<'_, 'a> {
 impl World for PredictedValues<'_, '_> {
     fn outcome(&self, address: &Address, configured: Option<&Configured>) -> Option<Outcome> {
         if let Some(change) = self.stored.root_module.change(address) {
-            let is_new = matches!(change.action, Action::Create | Action::Replace);
+            let is_new = matches!(
+                change.action,
+                Action::Create | Action::Replace | Action::Read
+            );
             return Some(Outcome {
                 value: change.planned.clone(),
                 is_new,
@@ -247,5 +239,5 @@ fn outcome(
                 .map(|name| (name, prediction.desired[name].clone())),
         )
     };
-    upload::after_apply(instance, prediction.upload, Outcome { value, is_new })
+    quirks::adjust_outcome(instance, prediction, configured, Outcome { value, is_new })
 }

@@ -72,6 +72,7 @@ fn prediction(detail: &ResourceDetail) -> String {
         Some(Action::Update) => "will be updated in place",
         Some(Action::Replace) => "will be replaced",
         Some(Action::Delete) => "will be deleted",
+        Some(Action::Read) => "will be read during the apply",
         Some(Action::Forget) => "will leave the state, and live on",
     };
     format!(

@@ -2,49 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use super::context::{RuleContext, View, sentences};
-use super::false_diff::contrast;
-use super::undone::{is_touched, share_a_field, undone_by_plan};
-use crate::catalog::{Drift, Read, Update, values_at};
-use crate::compare::{Difference, DifferenceKind, Pair};
-use crate::model::{Action, AttributePath, Effect, Finding, Rule, Severity, Value};
-use crate::predict::{Basis, Instance};
+use super::FindingBuilder;
+use super::context::{InstanceContext, RuleContext, sentences};
+use super::help::false_diff::contrast;
+use crate::catalog::{Drift, Read, Update};
+use crate::changes::{DriftOutcome, drift_outcome};
+use crate::compare::{Difference, Pair};
+use crate::model::{AttributePath, Effect, Rule, Severity, View};
 
-/// What the next apply does about it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum DriftOutcome {
-    Reverted,
-    Rebuilt,
-    /// The provider never reads the attribute, or the configuration leaves it to the API.
-    Left,
-    /// The API fills the attribute in unless it is configured, and nothing tells whether it is.
-    Undecided,
-    /// The configuration sets it to a value that is not known.
-    Unknown,
-    /// The state's value may have come from another element, and nothing tells what was meant.
-    Misplaced,
-    /// The plan shows an update, which the provider does not carry out.
-    Unsent,
-    /// The provider refuses to plan the way back.
-    Refused,
-    /// It happened after the plan was made.
-    Stale,
-    Untargeted,
-    Agreed,
-    /// The configuration agrees, but the provider never reads the attribute and replaces the object to change it.
-    Unseen,
-    Ignored,
-    Deleted,
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    context.each_object(of_instance)
 }
 
-pub fn check(context: &RuleContext<'_, '_>) -> Vec<Finding> {
+fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
     let instance = context.instance;
     let live = by_attribute(instance.drift.iter().cloned());
     let live = live.iter().filter_map(|(name, drift)| {
         let is_misplaced = drift
             .iter()
             .all(|difference| instance.is_copied_by_position(difference));
-        let outcome = match outcome(instance, name, drift) {
+        let outcome = match drift_outcome(instance, name, drift) {
             // `lost-computed-value` tells what happened.
             DriftOutcome::Agreed if is_misplaced => return None,
             _ if is_misplaced && !instance.knows_intent() => DriftOutcome::Misplaced,
@@ -52,7 +29,7 @@ pub fn check(context: &RuleContext<'_, '_>) -> Vec<Finding> {
         };
         Some(explain(context, drift, View::Live, outcome))
     });
-    let undone = by_attribute(undone_by_plan(instance).into_iter());
+    let undone = by_attribute(context.changes.undone(context.id).iter().cloned());
     let undone = undone.values().map(|drift| {
         let outcome = if drift.iter().any(|it| instance.prediction.forces(it)) {
             DriftOutcome::Rebuilt
@@ -92,7 +69,7 @@ fn may_be_respelt(difference: &Difference<'_>) -> bool {
 }
 
 /// A rebuild is an error under both readings, and an update is one only if the drift is real.
-fn in_doubt(finding: Finding) -> Finding {
+fn in_doubt(finding: FindingBuilder) -> FindingBuilder {
     const READINGS: &str =
         "someone changed it, or the API spells it so and every plan will show this";
     const SETTLE: &str =
@@ -103,7 +80,7 @@ fn in_doubt(finding: Finding) -> Finding {
     } else {
         "change it back"
     };
-    Finding {
+    FindingBuilder {
         confirmed: false,
         severity: if is_rebuilt {
             Severity::Error
@@ -122,98 +99,12 @@ fn in_doubt(finding: Finding) -> Finding {
     }
 }
 
-fn outcome(instance: &Instance<'_>, name: &str, drift: &[Difference<'_>]) -> DriftOutcome {
-    let prediction = &instance.prediction;
-    let concerns = |others: &[Difference<'_>]| {
-        drift
-            .iter()
-            .any(|difference| is_touched(difference, others))
-    };
-    let facts = instance.place(name).facts;
-    let is_left_to_api = instance.writes(name) == Some(false) && facts.computed;
-    let is_unsent = match facts.update {
-        Update::AddsAndRemoves => {
-            instance.refreshed[name].items().len() == prediction.desired[name].items().len()
-        }
-        update => update == Update::NeverSent,
-    };
-    let is_agreed = || {
-        !concerns(&instance.compare(
-            Pair::Configured,
-            [&instance.faithful_refresh(), &prediction.desired],
-            name,
-        ))
-    };
-    let is_stale = || {
-        concerns(&instance.compare(
-            Pair::Refresh,
-            [&instance.refreshed, &instance.predicted_refresh()],
-            name,
-        ))
-    };
-    let pending: Vec<_> = prediction.pending_in(name).cloned().collect();
-    let is_unknown = |it: &Difference<'_>| {
-        it.kind == DifferenceKind::Unknown
-            && !prediction.forces(it)
-            && drift.iter().any(|own| share_a_field(own, it))
-    };
-    match () {
-        () if prediction.action.leaves_state() => DriftOutcome::Deleted,
-        () if drift.iter().all(|it| prediction.ignores(&it.left_path)) => DriftOutcome::Ignored,
-        () if prediction.basis == Basis::Plan && instance.change.is_none() => {
-            DriftOutcome::Untargeted
-        }
-        () if is_left_to_api => DriftOutcome::Left,
-        () if prediction.basis == Basis::Configuration && pending.iter().any(is_unknown) => {
-            DriftOutcome::Unknown
-        }
-        () if instance.knows_intent()
-            && !drift.iter().any(|it| is_filled_in(instance, it))
-            && is_agreed() =>
-        {
-            let is_unseen = |it: &Difference<'_>| {
-                it.facts.read == Read::Never && it.is_real() && prediction.forces(it)
-            };
-            if pending.iter().any(is_unseen) {
-                DriftOutcome::Unseen
-            } else {
-                DriftOutcome::Agreed
-            }
-        }
-        () if prediction.basis == Basis::Plan && is_stale() => DriftOutcome::Stale,
-        () if !instance.knows_intent() && facts.computed && facts.read != Read::Never => {
-            DriftOutcome::Undecided
-        }
-        () if !concerns(&pending) => DriftOutcome::Left,
-        () if facts.update == Update::RefusesToLower && pending.iter().any(Difference::lowers) => {
-            DriftOutcome::Refused
-        }
-        () if pending
-            .iter()
-            .any(|it| it.is_real() && prediction.forces(it)) =>
-        {
-            DriftOutcome::Rebuilt
-        }
-        () if is_unsent && prediction.action != Action::Replace => DriftOutcome::Unsent,
-        () => DriftOutcome::Reverted,
-    }
-}
-
-/// A computed field that the block leaves out agrees with anything.
-fn is_filled_in(instance: &Instance<'_>, difference: &Difference<'_>) -> bool {
-    let Some(argument) = instance.argument(difference.attribute()) else {
-        return false;
-    };
-    let written = Value::object([(difference.attribute(), argument.value.clone())]);
-    difference.facts.computed && values_at(&written, &difference.left_path.dotted()).is_empty()
-}
-
 fn explain(
-    context: &RuleContext<'_, '_>,
+    context: &InstanceContext<'_, '_>,
     drift: &[Difference<'_>],
     view: View,
     outcome: DriftOutcome,
-) -> Finding {
+) -> FindingBuilder {
     const KEEP: &str = "To keep the change, put it in the configuration.";
     const IMPORT: &str = "remove the resource from the state and import it again.";
     let will = if context.instance.knows_intent() {
@@ -399,7 +290,7 @@ fn explain(
         DriftOutcome::Misplaced => "may have been changed outside Terraform".into(),
         _ => format!("was changed outside Terraform, and {sequel}"),
     };
-    Finding {
+    FindingBuilder {
         confirmed: outcome != DriftOutcome::Misplaced,
         written_at: attribute
             .has_index()
@@ -417,7 +308,7 @@ fn explain(
 }
 
 /// The configuration may number the elements in another way than the state.
-fn written_at(context: &RuleContext<'_, '_>, drift: &Difference<'_>) -> AttributePath {
+fn written_at(context: &InstanceContext<'_, '_>, drift: &Difference<'_>) -> AttributePath {
     let (instance, name) = (context.instance, drift.attribute());
     let exact = instance.argument(name).and_then(|argument| {
         let live = instance.faithful_refresh();

@@ -1,21 +1,57 @@
-//! What a rule works with: one resource in its estate, and the means to speak of it without telling a secret.
+//! What a rule works with: the whole estate, or one instance and the means to speak of it without telling a secret.
 
+use super::builder::{FindingBuilder, Subject};
+use crate::changes::{Changes, FalseDiff};
 use crate::compare::Difference;
-use crate::model::{AttributePath, Effect, Finding, Kind, Rule, Severity, Step, Value, Values};
+use crate::graph::{Graph, InstanceId, ParentLink};
+use crate::model::{
+    AttributePath, Effect, Rule, Severity, Step, UnmanagedObject, Value, Values, View,
+};
 use crate::phrase::clip;
-use crate::predict::{Basis, Instance, ParentLink, PredictedModule};
+use crate::predict::Instance;
 use crate::secrets::{MASK, Secrets};
 
 const MOST_QUOTED: usize = 100;
 
 pub struct RuleContext<'s, 'a> {
-    pub module: &'s PredictedModule<'a>,
-    pub position: usize,
+    pub changes: &'s Changes<'s, 'a>,
+    pub secrets: &'s Secrets<'s>,
+    /// Each with the name of the source whose provider configuration listed it.
+    pub unmanaged: &'s [(&'s UnmanagedObject, &'s str)],
+}
+
+impl<'s, 'a> RuleContext<'s, 'a> {
+    pub fn of(&self, id: InstanceId) -> InstanceContext<'s, 'a> {
+        let graph = &self.changes.graph;
+        InstanceContext {
+            changes: self.changes,
+            graph,
+            id,
+            instance: graph.instance(id),
+            secrets: self.secrets,
+        }
+    }
+
+    /// Runs `check` on each instance that has a current object in its state.
+    pub fn each_object<F: IntoIterator<Item = FindingBuilder>>(
+        &self,
+        mut check: impl FnMut(&InstanceContext<'s, 'a>) -> F,
+    ) -> Vec<FindingBuilder> {
+        let graph = &self.changes.graph;
+        let objects = graph.ids().filter(|&id| graph.has_object(id));
+        objects.flat_map(|id| check(&self.of(id))).collect()
+    }
+}
+
+pub struct InstanceContext<'s, 'a> {
+    pub changes: &'s Changes<'s, 'a>,
+    pub graph: &'s Graph<'s, 'a>,
+    pub id: InstanceId,
     pub instance: &'s Instance<'a>,
     pub secrets: &'s Secrets<'s>,
 }
 
-impl<'s, 'a> RuleContext<'s, 'a> {
+impl<'s, 'a> InstanceContext<'s, 'a> {
     /// A confirmed finding about the whole resource, yet without its detail and help.
     pub fn finding(
         &self,
@@ -23,40 +59,25 @@ impl<'s, 'a> RuleContext<'s, 'a> {
         severity: Severity,
         effect: Effect,
         headline: impl Into<String>,
-    ) -> Finding {
-        Finding {
+    ) -> FindingBuilder {
+        FindingBuilder::new(
+            Subject::Instance(self.id),
             rule,
             severity,
-            confirmed: true,
             effect,
-            source: self.module.root_module.source.name.clone(),
-            address: self.instance.address().clone(),
-            attribute: None,
-            written_at: None,
-            values: Values::default(),
-            headline: headline.into(),
-            detail: String::new(),
-            help: String::new(),
-            cause: None,
-            location: None,
-            repair: None,
-            fixable: false,
-            last_changed: self
-                .instance
-                .related
-                .last_changed
-                .clone()
-                .filter(|_| rule.kind() == Kind::Drift),
-        }
+            headline.into(),
+        )
     }
 
     /// The references that this resource holds.
     pub fn links(&self) -> &'s [ParentLink<'a>] {
-        let links = &self.module.links[self
-            .module
-            .links
-            .partition_point(|link| link.child < self.position)..];
-        &links[..links.partition_point(|link| link.child == self.position)]
+        self.graph.parents(self.id)
+    }
+
+    /// The false diffs that are for `rule` to report.
+    pub fn false_diffs(&self, rule: Rule) -> impl Iterator<Item = &'s FalseDiff<'a>> + use<'s, 'a> {
+        let all = self.changes.false_diffs(self.id).iter();
+        all.filter(move |diff| diff.rule() == rule)
     }
 
     /// The attribute in every view that has it. Views number elements differently, so the path has no index.
@@ -172,53 +193,12 @@ impl<'s, 'a> RuleContext<'s, 'a> {
         format!("`{}`", self.secrets.visible_path(self.instance, path))
     }
 
-    /// The view that holds the desired values.
-    pub fn desired_view(&self) -> View {
-        match self.instance.prediction.basis {
-            Basis::Plan => View::Planned,
-            Basis::Configuration => View::Config,
-            Basis::State => View::State,
-        }
-    }
-
     /// "digitalocean 1.12.0".
     pub fn provider(&self) -> String {
         format!(
             "{} {}",
             self.instance.resource.provider.name, self.instance.versions
         )
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum View {
-    State,
-    Live,
-    Config,
-    Refreshed,
-    Planned,
-}
-
-impl View {
-    fn of(self, values: &mut Values) -> &mut Option<Value> {
-        match self {
-            Self::State => &mut values.state,
-            Self::Live => &mut values.live,
-            Self::Config => &mut values.config,
-            Self::Refreshed => &mut values.refreshed,
-            Self::Planned => &mut values.planned,
-        }
-    }
-
-    /// Follows a value: "is 80 in the state".
-    pub fn whereabouts(self) -> &'static str {
-        match self {
-            Self::State => "in the state",
-            Self::Live => "in the API",
-            Self::Config => "in the configuration",
-            Self::Refreshed => "after a refresh",
-            Self::Planned => "in the plan",
-        }
     }
 }
 

@@ -2,12 +2,20 @@
 
 use indexmap::IndexSet;
 
-use super::context::RuleContext;
-use super::false_diff::{Cost, FalseDiff};
+use super::FindingBuilder;
+use super::context::{InstanceContext, RuleContext};
+use crate::changes::{Cost, FalseDiff};
 use crate::compare::{Difference, DifferenceKind};
-use crate::model::{Effect, Finding, Rule, Severity};
+use crate::model::{Effect, Rule, Severity};
 
-pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    context.each_object(|context| {
+        let diffs = context.false_diffs(Rule::EquivalentValue);
+        Vec::from_iter(diffs.map(|diff| explain(context, diff)))
+    })
+}
+
+fn explain<'a>(context: &InstanceContext<'_, 'a>, diff: &FalseDiff<'a>) -> FindingBuilder {
     let finding = diff.finding(context, Rule::EquivalentValue);
     if let Some(masked) = diff
         .differences
@@ -55,7 +63,7 @@ pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Findi
             ),
         },
     };
-    Finding {
+    FindingBuilder {
         detail,
         help,
         cause: Some("resources may get another spelling at the next refresh".into()),
@@ -65,14 +73,14 @@ pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Findi
 
 /// A mask says nothing of the value behind it. The diff is a warning only where the API shows that it masks.
 fn of_masked(
-    context: &RuleContext<'_, '_>,
+    context: &InstanceContext<'_, '_>,
     diff: &FalseDiff<'_>,
     masked: &Difference<'_>,
-    finding: Finding,
-) -> Finding {
+    finding: FindingBuilder,
+) -> FindingBuilder {
     let is_under_way = context.instance.found().is_some() && !matches!(diff.cost, Cost::Buries(_));
     let name = context.name(&masked.attribute().into());
-    Finding {
+    FindingBuilder {
         severity: if is_under_way { Severity::Warning } else { Severity::Note },
         effect: if is_under_way { Effect::Update } else { Effect::None },
         headline: "shows an update on every plan, since the API masks its value".into(),

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::context::{RuleContext, sentences};
+use super::FindingBuilder;
+use super::context::{InstanceContext, RuleContext, sentences};
 use crate::catalog::{ConditionScope, Read, SchemaNode};
 use crate::compare::Pair;
-use crate::model::{AttributePath, Effect, Finding, Rule, Severity, Value};
+use crate::model::{AttributePath, Effect, Rule, Severity, Value};
 use crate::predict::Instance;
 
 struct Loss {
@@ -23,14 +24,16 @@ enum How {
     AboutToMove,
 }
 
-pub fn check(context: &RuleContext<'_, '_>, found: &[Finding]) -> Vec<Finding> {
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    context.each_object(of_instance)
+}
+
+pub(super) fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
     let instance = context.instance;
     let live = instance.found().unwrap_or(&instance.refreshed);
     let is_reordered = |name: &str| {
-        found.iter().any(|it| {
-            it.rule == Rule::ReorderedList
-                && it.attribute.as_ref().is_some_and(|at| at.root() == name)
-        })
+        let mut reordered = context.false_diffs(Rule::ReorderedList);
+        reordered.any(|diff| diff.attribute() == name)
     };
     let attribute = |(name, live): (&str, &Value)| {
         let mut losses = Vec::new();
@@ -125,7 +128,11 @@ fn search(
     }
 }
 
-fn explain(context: &RuleContext<'_, '_>, name: &str, losses: &[Loss]) -> Option<Finding> {
+fn explain(
+    context: &InstanceContext<'_, '_>,
+    name: &str,
+    losses: &[Loss],
+) -> Option<FindingBuilder> {
     let how = losses.iter().map(|loss| loss.how).min()?;
     let clause = |Loss {
                       path,
@@ -161,7 +168,7 @@ fn explain(context: &RuleContext<'_, '_>, name: &str, losses: &[Loss]) -> Option
             "Run `terraform apply -refresh-only` before you edit these blocks.",
         ),
     };
-    Some(Finding {
+    Some(FindingBuilder {
         attribute: Some(name.into()),
         values: context.values(&name.into()),
         detail: sentences(losses.iter().map(clause)),

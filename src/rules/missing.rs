@@ -2,18 +2,31 @@
 
 use std::collections::HashMap;
 
-use super::context::RuleContext;
+use super::FindingBuilder;
+use super::context::{InstanceContext, RuleContext};
 use crate::catalog::Drift;
-use crate::model::{Action, Effect, Finding, Live, ProviderRef, Rule, Severity};
-use crate::phrase::some_of;
-use crate::predict::{Basis, Bundle, Instance, PredictedModule};
+use crate::model::{Action, Effect, Live, ProviderRef, Rule, Severity};
+use crate::predict::{Basis, Instance, PredictedModule};
+use crate::quirks;
 use crate::terraform::Plan;
 
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    let mut findings = Vec::new();
+    for (module, ids) in context.changes.graph.modules() {
+        let wholly_missing = wholly_missing(module);
+        let objects = ids
+            .into_iter()
+            .filter(|&id| context.changes.graph.has_object(id));
+        findings.extend(objects.filter_map(|id| of_instance(&context.of(id), &wholly_missing)));
+    }
+    findings
+}
+
 /// The provider configurations of which every object was looked for, and not one found.
-pub fn wholly_missing<'a>(module: &PredictedModule<'a>) -> Vec<&'a ProviderRef> {
+fn wholly_missing<'a>(module: &PredictedModule<'a>) -> Vec<&'a ProviderRef> {
     let mut accounts: HashMap<_, bool> = HashMap::new();
     for instance in module
-        .instances
+        .stored()
         .iter()
         .filter(|it| matches!(it.live, Live::Missing | Live::Found(_) | Live::Offline))
     {
@@ -26,7 +39,10 @@ pub fn wholly_missing<'a>(module: &PredictedModule<'a>) -> Vec<&'a ProviderRef> 
         .collect()
 }
 
-pub fn check(context: &RuleContext<'_, '_>, wholly_missing: &[&ProviderRef]) -> Option<Finding> {
+fn of_instance(
+    context: &InstanceContext<'_, '_>,
+    wholly_missing: &[&ProviderRef],
+) -> Option<FindingBuilder> {
     let instance = Some(context.instance)
         .filter(|instance| instance.is_missing() && !vanishes_by_design(instance))?;
     let prediction = &instance.prediction;
@@ -35,15 +51,14 @@ pub fn check(context: &RuleContext<'_, '_>, wholly_missing: &[&ProviderRef]) -> 
         |plan: &Plan| plan.partial && plan.configuration.writes(instance.address(), "").is_some();
     let is_dropped =
         instance.is_lost_to_plan() && !instance.root_module.plan.as_ref().is_some_and(is_declared);
-    let undeployed = undeployed(instance);
-    let is_undeployed = undeployed.is_some();
+    let absence = quirks::explain_absence(instance);
+    let fails_plan = absence.as_ref().and_then(|absence| absence.fails_plan);
     let (severity, effect, sequel, help) = match prediction.action {
-        Action::Create if is_undeployed && instance.resource.provider.name == "apigee" => (
+        Action::Create if let Some(help) = fails_plan => (
             Severity::Error,
             Effect::None,
             "every plan will fail on it",
-            "The provider cannot read a deployment that was undeployed. Deploy it again by hand, or drop it with \
-             `terraform state rm`, so that apply deploys it anew.",
+            help,
         ),
         Action::Create => (
             Severity::Error,
@@ -84,8 +99,11 @@ pub fn check(context: &RuleContext<'_, '_>, wholly_missing: &[&ProviderRef]) -> 
         Live::Missing => ("the API has", ""),
         _ => ("the plan's refresh found", ""),
     };
-    Some(Finding {
-        detail: undeployed.unwrap_or_else(|| format!("{witness} no object with the ID {id}")),
+    Some(FindingBuilder {
+        detail: absence.map_or_else(
+            || format!("{witness} no object with the ID {id}"),
+            |absence| absence.detail,
+        ),
         help: format!("{doubt}{help}"),
         cause: Some("resources are gone, and no longer wanted".into()),
         ..context.finding(
@@ -99,32 +117,4 @@ pub fn check(context: &RuleContext<'_, '_>, wholly_missing: &[&ProviderRef]) -> 
 
 fn vanishes_by_design(instance: &Instance<'_>) -> bool {
     !instance.audited && instance.place("id").facts.drift == Drift::Never
-}
-
-/// What runs in place of a deployment whose proxy or shared flow is still there.
-fn undeployed(instance: &Instance<'_>) -> Option<String> {
-    let (kind, name) = Bundle::deployed(instance.resource)?;
-    let (environment, revision) = (
-        instance.stored()[kind.style.environment].text(),
-        instance.stored()["revision"].text(),
-    );
-    Some(
-        match instance
-            .related
-            .revisions
-            .as_ref()?
-            .deployed
-            .get(environment)
-        {
-            Some(running) => {
-                format!(
-                    "{environment} runs revision {} of {name}, not {revision}",
-                    some_of(running.iter(), 3)
-                )
-            }
-            None => {
-                format!("{name} still exists, but no revision of it is deployed in {environment}")
-            }
-        },
-    )
 }

@@ -1,80 +1,91 @@
-//! Judges what was predicted: one file for each rule, and no I/O.
+//! Puts what was found into words: one file for each rule, and no I/O.
 
+mod builder;
 mod changed;
 mod context;
 mod equivalent_value;
-mod false_diff;
+mod help;
 mod hidden_destroy;
+mod locate;
 mod lost_computed_value;
 mod missing;
 mod name_reference;
-mod parent_id;
 mod plan_size;
 mod reordered_list;
 mod stripped_prefix;
-mod undone;
-pub mod unmanaged;
+mod unmanaged;
 mod wrong_environment_revision;
 
-pub use hidden_destroy::unlisted_destroys;
+use clap::ValueEnum;
+use foldhash::HashSet;
+
+pub use context::RuleContext;
+pub use locate::Locator;
 pub use plan_size::plan_size;
 
-use self::context::RuleContext;
-use crate::compare::DifferenceKind;
-use crate::model::Finding;
-use crate::predict::PredictedModule;
-use crate::secrets::Secrets;
+use self::builder::FindingBuilder;
+use crate::model::{AttributePath, Finding, Rule};
 
-/// Every finding, with the position of its instance.
-pub fn judge<'a>(module: &PredictedModule<'a>, secrets: &Secrets<'_>) -> Vec<(usize, Finding)> {
-    let unlisted = hidden_destroy::unlisted(module);
-    let all_missing = missing::wholly_missing(module);
-    let bundles = wrong_environment_revision::BundleIndex::of(module);
-    let mut findings = Vec::new();
-    for (position, instance) in module
-        .instances
-        .iter()
-        .enumerate()
-        .filter(|(_, instance)| !instance.resource.deposed)
-    {
-        let context = RuleContext {
-            module,
-            position,
-            instance,
-            secrets,
-        };
-        let mut found = Vec::from_iter(missing::check(&context, &all_missing));
-        if found.is_empty() {
-            found.extend(false_diff::find(&context).iter().map(|diff| {
-                let has = |wanted: fn(&DifferenceKind) -> bool| {
-                    diff.differences.iter().any(|it| wanted(&it.kind))
-                };
-                if has(|kind| matches!(kind, DifferenceKind::Prefix | DifferenceKind::LostOwner)) {
-                    stripped_prefix::explain(&context, diff)
-                } else if has(|kind| {
-                    matches!(kind, DifferenceKind::Respelt(_) | DifferenceKind::Masked)
-                }) {
-                    equivalent_value::explain(&context, diff)
-                } else {
-                    reordered_list::explain(&context, diff)
-                }
-            }));
-            found.extend(stripped_prefix::lost_owners(&context, &found));
-            found.extend(lost_computed_value::check(&context, &found));
-            found.extend(reordered_list::unjudged(&context, &found));
-            found.extend(wrong_environment_revision::check(&context, &bundles));
-            found.extend(changed::check(&context));
-            found.extend(
-                unlisted
-                    .get(&position)
-                    .map(|destroy| hidden_destroy::explain(&context, destroy)),
-            );
-        }
-        found.extend(name_reference::check(
-            &context,
-            unlisted.contains_key(&position),
-        ));
-        findings.extend(found.into_iter().map(|finding| (position, finding)));
+/// How a rule runs. Its id, kind and summary are on [`Rule`], which stored files and reports need too.
+struct Entry {
+    check: fn(&RuleContext<'_, '_>) -> Vec<FindingBuilder>,
+    /// The rules that a finding of this one silences: in its attribute or, where it has none, in its whole resource.
+    supersedes: &'static [Rule],
+}
+
+fn entry(rule: Rule) -> Entry {
+    use Rule::*;
+    let entry = |check, supersedes| Entry { check, supersedes };
+    match rule {
+        HiddenDestroy => entry(hidden_destroy::check, &[]),
+        WrongEnvironmentRevision => entry(wrong_environment_revision::check, &[]),
+        StrippedPrefix => entry(stripped_prefix::check, &[]),
+        ReorderedList => entry(reordered_list::check, &[]),
+        EquivalentValue => entry(equivalent_value::check, &[]),
+        NameReference => entry(name_reference::check, &[]),
+        LostComputedValue => entry(lost_computed_value::check, &[]),
+        Changed => entry(changed::check, &[]),
+        Missing => entry(
+            missing::check,
+            &[
+                HiddenDestroy,
+                WrongEnvironmentRevision,
+                StrippedPrefix,
+                ReorderedList,
+                EquivalentValue,
+                LostComputedValue,
+                Changed,
+            ],
+        ),
+        Unmanaged => entry(unmanaged::check, &[]),
     }
-    findings
+}
+
+/// Runs every rule once, over the whole estate.
+pub fn judge(context: &RuleContext<'_, '_>, locator: &Locator<'_>) -> Vec<Finding> {
+    let rules = Rule::value_variants().iter();
+    let found: Vec<_> = rules
+        .flat_map(|&rule| (entry(rule).check)(context))
+        .collect();
+    let attribute = |finding: &FindingBuilder| {
+        finding
+            .attribute
+            .as_ref()
+            .map(|path| AttributePath::from(path.root()))
+    };
+
+    let mut silenced = HashSet::default();
+    for finding in &found {
+        for &rule in entry(finding.rule).supersedes {
+            silenced.insert((rule, finding.subject.clone(), attribute(finding)));
+        }
+    }
+    let is_silenced = |finding: &FindingBuilder| {
+        let is_at =
+            |attribute| silenced.contains(&(finding.rule, finding.subject.clone(), attribute));
+        is_at(None) || is_at(attribute(finding))
+    };
+    let kept = found.into_iter().filter(|finding| !is_silenced(finding));
+    kept.map(|finding| finding.build(context, locator))
+        .collect()
 }

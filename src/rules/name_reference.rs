@@ -2,20 +2,24 @@
 
 use std::collections::HashSet;
 
-use super::context::RuleContext;
-use super::parent_id::{by_id_hint, remedy};
+use super::FindingBuilder;
+use super::context::{InstanceContext, RuleContext};
+use super::help::parent_id::{by_id_hint, remedy};
 use crate::catalog::{ReferenceEntry, values_at};
 use crate::compare::Difference;
-use crate::model::{
-    Action, AttributePath, Effect, Finding, NameLookup, Reason, Rule, Severity, Value,
-};
-use crate::predict::{Instance, ParentLink, are_ids_of_one_kind};
+use crate::graph::{ParentLink, are_ids_of_one_kind};
+use crate::model::{Action, AttributePath, Effect, NameLookup, Reason, Rule, Severity, Value};
+use crate::predict::Instance;
 
-/// `is_doomed`: `hidden-destroy` already says what the name costs.
-pub fn check(context: &RuleContext<'_, '_>, is_doomed: bool) -> Vec<Finding> {
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    context.each_object(of_instance)
+}
+
+fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
     let instance = context.instance;
     let entries = context
-        .module
+        .graph
+        .module(context.id)
         .catalog
         .names_in(instance.resource.type_name());
     if entries.is_empty() || instance.prediction.action.leaves_state() {
@@ -29,7 +33,9 @@ pub fn check(context: &RuleContext<'_, '_>, is_doomed: bool) -> Vec<Finding> {
             .filter_map(|it| misleading(context, it, &entries)),
     );
     findings.extend(renamed(context));
-    if !is_doomed && !instance.is_missing() {
+    // `hidden-destroy` already says what the name costs.
+    let is_destroyed = context.changes.hidden_destroys.contains_key(&context.id);
+    if !is_destroyed && !instance.is_missing() {
         findings.extend(
             by_name(context)
                 .filter_map(|link| left_behind(context, link).or_else(|| holding(context, link))),
@@ -43,7 +49,7 @@ pub fn check(context: &RuleContext<'_, '_>, is_doomed: bool) -> Vec<Finding> {
 }
 
 fn by_name<'s, 'a>(
-    context: &RuleContext<'s, 'a>,
+    context: &InstanceContext<'s, 'a>,
 ) -> impl Iterator<Item = &'s ParentLink<'a>> + use<'s, 'a> {
     context
         .links()
@@ -52,22 +58,22 @@ fn by_name<'s, 'a>(
 }
 
 fn about(
-    context: &RuleContext<'_, '_>,
+    context: &InstanceContext<'_, '_>,
     attribute: &str,
     severity: Severity,
     effect: Effect,
     headline: &str,
-) -> Finding {
+) -> FindingBuilder {
     let path = AttributePath::from(attribute.split('.').next().unwrap_or_default());
     let finding = context.finding(Rule::NameReference, severity, effect, headline);
-    Finding {
+    FindingBuilder {
         values: context.values(&path),
         attribute: Some(path),
         ..finding
     }
 }
 
-fn quote(context: &RuleContext<'_, '_>, attribute: &str, name: &str) -> String {
+fn quote(context: &InstanceContext<'_, '_>, attribute: &str, name: &str) -> String {
     context.quote(
         &attribute.split('.').map(Into::into).collect(),
         &name.into(),
@@ -94,20 +100,20 @@ enum LookupFault<'l> {
 }
 
 fn fault<'l>(
-    context: &RuleContext<'l, '_>,
+    context: &InstanceContext<'l, '_>,
     lookup: &'l NameLookup,
     entries: &[&ReferenceEntry],
 ) -> Option<LookupFault<'l>> {
-    let (instance, instances) = (context.instance, &context.module.instances);
+    let (instance, graph) = (context.instance, context.graph);
     let bears_name = |link: &&ParentLink<'_>| {
         link.attribute() == lookup.attribute
             && link
-                .names(&instances[link.parent].refreshed)
+                .names(&graph[link.parent].refreshed)
                 .contains(&lookup.name.as_str())
     };
     let parent = by_name(context)
         .find(bears_name)
-        .map(|link| &instances[link.parent]);
+        .map(|link| &graph[link.parent]);
     // Deleting the parent may have detached this resource, which leaves no link between them.
     let was_parent = |other: &&Instance<'_>| {
         other.stored()["name"].text() == lookup.name
@@ -125,7 +131,8 @@ fn fault<'l>(
         .or(parent.map(|parent| parent.resource.id()));
     match (&lookup.leads_to[..], meant) {
         ([], _) => {
-            let parent = || parent.or_else(|| instances.iter().find(was_parent));
+            let parent =
+                || parent.or_else(|| graph.module(context.id).stored().iter().find(was_parent));
             let returns = instance.is_missing()
                 || parent().is_some_and(|parent| parent.prediction.action == Action::Create);
             Some(LookupFault::Nowhere { returns })
@@ -144,10 +151,10 @@ fn fault<'l>(
 
 /// The API says that the name leads to nothing, to another object than the one meant, or to several.
 fn misleading(
-    context: &RuleContext<'_, '_>,
+    context: &InstanceContext<'_, '_>,
     lookup: &NameLookup,
     entries: &[&ReferenceEntry],
-) -> Option<Finding> {
+) -> Option<FindingBuilder> {
     let (instance, attribute) = (context.instance, lookup.attribute.as_str());
     let entries: Vec<_> = entries
         .iter()
@@ -224,7 +231,7 @@ fn misleading(
         Effect::None
     };
     let hint = entries.iter().find_map(|entry| by_id_hint(context, entry));
-    Some(Finding {
+    Some(FindingBuilder {
         detail: format!("{detail}; the provider looks `{attribute}` up {sequel}"),
         help: [help.to_owned()]
             .into_iter()
@@ -239,10 +246,10 @@ fn misleading(
 }
 
 /// A parent takes another name, and for that the child is rebuilt.
-fn renamed(context: &RuleContext<'_, '_>) -> Vec<Finding> {
+fn renamed(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
     let prediction = &context.instance.prediction;
     let follows = |link: &ParentLink<'_>, edit: &Difference<'_>| {
-        let new_names = link.names(&context.module.instances[link.parent].prediction.desired);
+        let new_names = link.names(&context.graph[link.parent].prediction.desired);
         edit.is_real()
             && edit.left_path.dotted() == link.attribute()
             && prediction.forces(edit)
@@ -265,7 +272,7 @@ fn renamed(context: &RuleContext<'_, '_>) -> Vec<Finding> {
                 .values()
                 .any(|paths| paths.0.iter().any(|path| path == name))
         };
-        is_forced_only_by(&context.module.instances[link.parent], |name| {
+        is_forced_only_by(&context.graph[link.parent], |name| {
             is_its_name(name) || is_rename(name)
         })
     };
@@ -284,12 +291,9 @@ fn renamed(context: &RuleContext<'_, '_>) -> Vec<Finding> {
         ),
     };
     let explain = |&(link, edit): &(&ParentLink<'_>, &Difference<'_>)| {
-        let (parent, attribute) = (
-            context.module.instances[link.parent].address(),
-            link.attribute(),
-        );
+        let (parent, attribute) = (context.graph[link.parent].address(), link.attribute());
         let [old, new] = [&edit.left, &edit.right].map(|name| context.quote(&edit.left_path, name));
-        Finding {
+        FindingBuilder {
             detail: format!(
                 "{parent} is renamed from {old} to {new}; the API could do that in place, but `{attribute}` forces a replacement"
             ),
@@ -313,10 +317,10 @@ fn is_forced_only_by(instance: &Instance<'_>, is_cause: impl Fn(&str) -> bool) -
 }
 
 /// What contains the child is renamed in place, and the child keeps the old name.
-fn left_behind(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<Finding> {
+fn left_behind(context: &InstanceContext<'_, '_>, link: &ParentLink<'_>) -> Option<FindingBuilder> {
     let (child, parent, attribute) = (
         context.instance,
-        &context.module.instances[link.parent],
+        &context.graph[link.parent],
         link.attribute(),
     );
     let ([old], [new]) = (
@@ -332,7 +336,7 @@ fn left_behind(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<F
         && old != new
         && child.prediction.desired[attribute].text() == *old;
     let [old, new] = [old, new].map(|name| quote(context, attribute, name));
-    is_left.then(|| Finding {
+    is_left.then(|| FindingBuilder {
         detail: format!(
             "{} is renamed to {new}, and `{attribute}` still says {old}; the next refresh will not find it",
             parent.address()
@@ -344,10 +348,10 @@ fn left_behind(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<F
     })
 }
 
-fn holding(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<Finding> {
+fn holding(context: &InstanceContext<'_, '_>, link: &ParentLink<'_>) -> Option<FindingBuilder> {
     let (child, parent, attribute) = (
         context.instance,
-        &context.module.instances[link.parent],
+        &context.graph[link.parent],
         link.attribute(),
     );
     let is_written = values_at(&child.refreshed, attribute)
@@ -365,7 +369,7 @@ fn holding(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<Findi
         false => "no plan would show it here if another object took that name",
     };
     let (help, repair) = remedy(context, link);
-    Some(Finding {
+    Some(FindingBuilder {
         detail: format!("`{attribute}` names {}; {risk}", parent.address()),
         help,
         repair,
@@ -384,14 +388,14 @@ fn holding(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<Findi
 }
 
 /// What contains the child is in another state, or in none.
-fn unmanaged(context: &RuleContext<'_, '_>, entry: &ReferenceEntry) -> Option<Finding> {
+fn unmanaged(context: &InstanceContext<'_, '_>, entry: &ReferenceEntry) -> Option<FindingBuilder> {
     let attribute = entry
         .by_name
         .as_deref()
         .filter(|_| entry.dies == Some(true) && entry.when.is_empty())?;
     let name =
         Some(context.instance.refreshed[attribute].text()).filter(|name| !name.is_empty())?;
-    by_name(context).all(|link| !link.entry.matches.contains_key(attribute)).then(|| Finding {
+    by_name(context).all(|link| !link.entry.matches.contains_key(attribute)).then(|| FindingBuilder {
         detail: format!(
             "`{attribute}` is {}, which this state does not manage; replacing that would destroy this resource, and no \
              plan would say so",

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use crate::compare::{Difference, DifferenceKind};
 use crate::model::{Action, Address, Change, Effect, Finding, Kind, PlanSize, Rule, Severity};
-use crate::predict::{Instance, PredictedModule, Upload};
+use crate::predict::{Instance, PredictedModule};
 
 /// `is_counted` says which addresses the run is about.
 pub fn plan_size(
     module: &PredictedModule<'_>,
-    findings: &[Finding],
+    findings: &[&Finding],
     is_counted: impl Fn(&Address) -> bool,
 ) -> Option<PlanSize> {
     let plan = module.root_module.plan.as_ref()?;
@@ -26,7 +26,7 @@ pub fn plan_size(
             false_diffs
                 .entry(&finding.address)
                 .or_default()
-                .push(finding);
+                .push(*finding);
         }
     }
     let is_false = |instance: &&Instance<'_>| {
@@ -39,7 +39,9 @@ pub fn plan_size(
         false_changes: module
             .instances
             .iter()
-            .filter(|it| is_false(it) || only_uploads_again(it) && is_counted(it.address()))
+            .filter(|it| {
+                is_false(it) || crate::quirks::is_needless_update(it) && is_counted(it.address())
+            })
             .count(),
         hidden_destroys: findings
             .iter()
@@ -55,13 +57,6 @@ fn is_change(change: &Change) -> bool {
         Action::Forget => !change.planned.is_null(),
         _ => true,
     }
-}
-
-fn only_uploads_again(instance: &Instance<'_>) -> bool {
-    let is_unwritten =
-        |name| instance.place(name).facts.computed && instance.writes(name) != Some(true);
-    instance.prediction.upload == Upload::Again
-        && instance.prediction.attributes().all(is_unwritten)
 }
 
 /// Whether the change would leave the plan with these false diffs.

@@ -2,16 +2,31 @@
 
 use std::collections::HashSet;
 
-use super::context::{RuleContext, sentences};
-use super::false_diff::{Cost, FalseDiff, contrast};
+use super::FindingBuilder;
+use super::context::{InstanceContext, RuleContext, sentences};
+use super::help::false_diff::contrast;
+use super::lost_computed_value;
 use crate::catalog::{Order, Read};
+use crate::changes::{Cost, FalseDiff};
 use crate::compare::{Difference, DifferenceKind};
-use crate::model::{AttributePath, Effect, Finding, Rule, Severity, Value};
+use crate::model::{AttributePath, Effect, Rule, Severity, Value};
 use crate::phrase::{count, some_of};
 
 const MOST_ELEMENTS: usize = 8;
 
-pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    context.each_object(|context| {
+        let mut findings = unjudged(context);
+        findings.extend(
+            context
+                .false_diffs(Rule::ReorderedList)
+                .map(|diff| explain(context, diff)),
+        );
+        findings
+    })
+}
+
+fn explain<'a>(context: &InstanceContext<'_, 'a>, diff: &FalseDiff<'a>) -> FindingBuilder {
     let finding = diff.finding(context, Rule::ReorderedList);
     let Some(
         list @ Difference {
@@ -79,7 +94,7 @@ pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Findi
         }
         _ => (format!("{same}, which means nothing to the API"), reorder()),
     };
-    Finding {
+    FindingBuilder {
         detail,
         help,
         ..finding
@@ -87,7 +102,7 @@ pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Findi
 }
 
 /// The elements in their stored order, each by the first field that tells them all apart, or else by its position.
-fn order(context: &RuleContext<'_, '_>, list: &Difference<'_>, positions: &[usize]) -> String {
+fn order(context: &InstanceContext<'_, '_>, list: &Difference<'_>, positions: &[usize]) -> String {
     let elements = || {
         positions
             .iter()
@@ -128,29 +143,39 @@ fn order(context: &RuleContext<'_, '_>, list: &Difference<'_>, positions: &[usiz
 }
 
 /// The provider compares some list by position, and nothing shows the order in which the user wrote it.
-pub fn unjudged(context: &RuleContext<'_, '_>, found: &[Finding]) -> Vec<Finding> {
+fn unjudged(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
     let instance = context.instance;
     if instance.knows_intent() || !instance.audited {
         return Vec::new();
     }
+    let is_reported = |name: &str| {
+        let losses = lost_computed_value::of_instance(context);
+        let has_lost_owner = |drift: &Difference<'_>| {
+            drift.kind == DifferenceKind::LostOwner && drift.attribute() == name
+        };
+        context
+            .changes
+            .false_diffs(context.id)
+            .iter()
+            .any(|diff| diff.attribute() == name)
+            || instance.drift.iter().any(has_lost_owner)
+            || losses
+                .iter()
+                .any(|loss| loss.attribute == Some(name.into()))
+    };
     let is_open = |name: &&str| {
         let facts = instance.place(name).facts;
         matches!(facts.order, Some(Order::Unordered | Order::Sorted))
             && facts.read == Read::Always
             && !facts.computed
-            && !found.iter().any(|finding| {
-                finding
-                    .attribute
-                    .as_ref()
-                    .is_some_and(|path| path.root() == *name)
-            })
+            && !is_reported(name)
     };
     let lists = instance
         .stored()
         .entries()
         .filter(|(_, value)| value.items().len() > 1)
         .map(|(name, _)| name);
-    let note = |name: &str| Finding {
+    let note = |name: &str| FindingBuilder {
         confirmed: false,
         attribute: Some(AttributePath::from(name)),
         detail: format!(

@@ -2,25 +2,36 @@
 
 use std::collections::BTreeMap;
 
-use super::context::{RuleContext, View, sentences};
-use super::false_diff::{FalseDiff, contrast};
+use super::FindingBuilder;
+use super::context::{InstanceContext, RuleContext, sentences};
+use super::help::false_diff::contrast;
 use crate::catalog::Stores;
-use crate::compare::grammar::opc;
+use crate::changes::FalseDiff;
 use crate::compare::{Difference, DifferenceKind};
-use crate::model::{Action, Effect, Finding, Repair, Rule, Severity};
+use crate::model::{Action, Effect, Repair, Rule, Severity, View};
 use crate::predict::Basis;
+use crate::quirks;
 
 const SETTLE: &str =
     "Give the configuration (--config-dir) or a plan (--plan): it names the owner that you meant.";
 const UPGRADE: &str = "Upgrade the provider; the next refresh restores the name.";
 
-pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Finding {
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    context.each_object(|context| {
+        let mut findings = lost_owners(context);
+        findings.extend(
+            context
+                .false_diffs(Rule::StrippedPrefix)
+                .map(|diff| explain(context, diff)),
+        );
+        findings
+    })
+}
+
+fn explain<'a>(context: &InstanceContext<'_, 'a>, diff: &FalseDiff<'a>) -> FindingBuilder {
     let finding = diff.finding(context, Rule::StrippedPrefix);
     let contrasts = diff.contrasts(context, |difference| !difference.is_reordering());
-    let loses_owner = |it: &Difference<'_>| {
-        let own = context.instance.context.own_prefix.as_deref();
-        opc::owner(it.right.text()).is_some_and(|owner| Some(owner) != own)
-    };
+    let loses_owner = |difference| quirks::names_other_owner(context.instance, difference);
     let (detail, help) = match diff.differences.as_slice() {
         _ if !finding.confirmed => (
             format!(
@@ -60,7 +71,7 @@ pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Findi
                 format!("{contrasts}; both name one object"),
                 remedy.map_or(spelling, str::to_owned),
             );
-            return Finding {
+            return FindingBuilder {
                 detail,
                 help,
                 repair,
@@ -68,7 +79,7 @@ pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Findi
             };
         }
     };
-    Finding {
+    FindingBuilder {
         detail,
         help,
         ..finding
@@ -76,7 +87,7 @@ pub fn explain<'a>(context: &RuleContext<'_, 'a>, diff: &FalseDiff<'a>) -> Findi
 }
 
 /// Owners that the state has lost, in attributes of which no plan shows a false diff.
-pub fn lost_owners(context: &RuleContext<'_, '_>, found: &[Finding]) -> Vec<Finding> {
+fn lost_owners(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
     let mut attributes: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for difference in context
         .instance
@@ -89,19 +100,16 @@ pub fn lost_owners(context: &RuleContext<'_, '_>, found: &[Finding]) -> Vec<Find
             .or_default()
             .push(difference.clone());
     }
-    let reported = found
-        .iter()
-        .filter(|finding| finding.rule == Rule::StrippedPrefix);
-    reported
-        .filter_map(|finding| finding.attribute.as_ref())
-        .for_each(|path| _ = attributes.remove(path.root()));
+    for reported in context.false_diffs(Rule::StrippedPrefix) {
+        attributes.remove(reported.attribute());
+    }
     attributes
         .values()
         .map(|lost| lost_owner(context, lost))
         .collect()
 }
 
-fn lost_owner(context: &RuleContext<'_, '_>, lost: &[Difference<'_>]) -> Finding {
+fn lost_owner(context: &InstanceContext<'_, '_>, lost: &[Difference<'_>]) -> FindingBuilder {
     const SIDES: [View; 2] = [View::State, View::Live];
     let (instance, facts) = (context.instance, lost[0].facts);
     let confirmed = lost
@@ -152,7 +160,7 @@ fn lost_owner(context: &RuleContext<'_, '_>, lost: &[Difference<'_>]) -> Finding
         false => facts.remedy.unwrap_or(UPGRADE),
     };
     let (attribute, values) = context.pinpoint(lost, SIDES);
-    Finding {
+    FindingBuilder {
         confirmed,
         written_at: Some(attribute.root().into()),
         attribute: Some(attribute),

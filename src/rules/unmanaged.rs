@@ -1,17 +1,25 @@
 //! `unmanaged`: a live object that no state holds.
 
+use super::FindingBuilder;
+use super::builder::Subject;
+use super::context::RuleContext;
 use crate::model::{
-    Address, Effect, Finding, InstanceKey, Mode, ModulePath, Rule, Severity, UnmanagedObject,
-    Values,
+    Address, Effect, InstanceKey, Mode, ModulePath, Rule, Severity, UnmanagedObject,
 };
-use crate::secrets::Secrets;
 
-pub fn explain(object: &UnmanagedObject, source: &str, secrets: &Secrets<'_>) -> Finding {
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    let objects = context.unmanaged.iter();
+    objects
+        .map(|(object, source)| explain(object, source))
+        .collect()
+}
+
+fn explain(object: &UnmanagedObject, source: &str) -> FindingBuilder {
     let address = Address {
         module: ModulePath::default(),
         mode: Mode::Managed,
         type_name: object.type_name.as_str().into(),
-        name: secrets.scrub(&object.id).into(),
+        name: object.id.as_str().into(),
         key: None,
     };
     let detail = match &object.name {
@@ -20,24 +28,21 @@ pub fn explain(object: &UnmanagedObject, source: &str, secrets: &Secrets<'_>) ->
         }
         None => "the API lists it, and none of the given states holds it".to_owned(),
     };
-    Finding {
-        rule: Rule::Unmanaged,
-        severity: Severity::Warning,
-        confirmed: true,
-        effect: Effect::None,
+    let subject = Subject::Unmanaged {
         source: source.to_owned(),
         address,
-        attribute: None,
-        written_at: None,
-        values: Values::default(),
-        headline: "is not managed by Terraform".into(),
-        detail: secrets.scrub(&detail),
-        help: secrets.scrub(&help(object)),
-        cause: None,
-        location: None,
-        repair: None,
-        fixable: false,
-        last_changed: None,
+    };
+    let headline = "is not managed by Terraform".into();
+    FindingBuilder {
+        detail,
+        help: help(object),
+        ..FindingBuilder::new(
+            subject,
+            Rule::Unmanaged,
+            Severity::Warning,
+            Effect::None,
+            headline,
+        )
     }
 }
 

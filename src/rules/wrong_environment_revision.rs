@@ -2,22 +2,24 @@
 
 use std::collections::HashMap;
 
-use super::context::RuleContext;
-use crate::model::{Effect, Finding, Reference, Revisions, Rule, Severity, Value};
+use super::FindingBuilder;
+use super::context::{InstanceContext, RuleContext};
+use crate::model::{Effect, Reference, Revisions, Rule, Severity, Value};
 use crate::phrase::some_of;
-use crate::predict::{Basis, Bundle, Instance, PredictedModule, Upload, is_disturbed};
+use crate::predict::{Basis, Instance, PredictedModule};
+use crate::quirks::apigee::{Bundle, Upload, is_disturbed};
 
 const REVISION: &str = "revision";
 const MOST_ENVIRONMENTS: usize = 4;
 
 /// Bundles and deployments, by the bundle's type and name.
-pub struct BundleIndex<'s, 'a>(HashMap<(&'static str, &'a str), Vec<&'s Instance<'a>>>);
+struct BundleIndex<'s, 'a>(HashMap<(&'static str, &'a str), Vec<&'s Instance<'a>>>);
 
 impl<'s, 'a> BundleIndex<'s, 'a> {
-    pub fn of(module: &'s PredictedModule<'a>) -> Self {
+    fn of(module: &'s PredictedModule<'a>) -> Self {
         let mut bundles: HashMap<_, Vec<_>> = HashMap::new();
         for instance in module
-            .instances
+            .stored()
             .iter()
             .filter(|instance| !instance.resource.deposed)
         {
@@ -62,10 +64,22 @@ enum Doubt {
     Uploader,
 }
 
-pub fn check<'s, 'a>(
-    context: &RuleContext<'s, 'a>,
+pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
+    let mut findings = Vec::new();
+    for (module, ids) in context.changes.graph.modules() {
+        let bundles = BundleIndex::of(module);
+        let objects = ids
+            .into_iter()
+            .filter(|&id| context.changes.graph.has_object(id));
+        findings.extend(objects.filter_map(|id| of_instance(&context.of(id), &bundles)));
+    }
+    findings
+}
+
+fn of_instance<'s, 'a>(
+    context: &InstanceContext<'s, 'a>,
     bundles: &'s BundleIndex<'s, 'a>,
-) -> Option<Finding> {
+) -> Option<FindingBuilder> {
     let case = Case::of(context.instance, bundles)?;
     let doubt = case.judge()?;
     Some(case.explain(context, doubt))
@@ -144,7 +158,7 @@ impl<'s, 'a> Case<'s, 'a> {
         {
             return None;
         }
-        let doubt = match self.bundle.prediction.upload {
+        let doubt = match Upload::of(self.bundle) {
             Upload::Changed => return None,
             Upload::Nothing if self.kind.style.uploads_again || *wanted == Value::Unknown => {
                 return None;
@@ -213,7 +227,7 @@ impl<'s, 'a> Case<'s, 'a> {
             .collect()
     }
 
-    fn explain(&self, context: &RuleContext<'s, 'a>, doubt: Option<Doubt>) -> Finding {
+    fn explain(&self, context: &InstanceContext<'s, 'a>, doubt: Option<Doubt>) -> FindingBuilder {
         let Self {
             running, newest, ..
         } = *self;
@@ -252,7 +266,7 @@ impl<'s, 'a> Case<'s, 'a> {
             Some(_) => Severity::Note,
         };
         let environment = self.deployment.stored()[style.environment].text();
-        Finding {
+        FindingBuilder {
             confirmed: doubt.is_none(),
             attribute: Some(REVISION.into()),
             values: context.values(&REVISION.into()),

@@ -231,17 +231,6 @@ pub fn gather(module: &PredictedModule<'_>, found: &mut Vec<Value>) {
     let Some(plan) = &root_module.plan else {
         return;
     };
-    for (address, created) in plan
-        .changes
-        .iter()
-        .filter(|(_, it)| it.change.refreshed.is_null())
-    {
-        gather(
-            &address.type_name,
-            &created.change.planned,
-            &created.change.sensitive,
-        );
-    }
     let sensitive = plan
         .variables
         .entries()

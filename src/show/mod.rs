@@ -1,24 +1,19 @@
-//! One resource under the glass: its views side by side, why it is replaced, and what dies with it. No I/O.
+//! One resource in detail: its views side by side, why it is replaced, and what dies with it. No I/O.
 
-mod chain;
 mod label;
 mod rows;
 mod spelling;
 mod story;
 
-use self::chain::Chains;
+use crate::changes::Changes;
+use crate::graph::InstanceId;
 use crate::model::{Action, Live, ResourceDetail};
-use crate::predict::{Basis, Instance, PredictedModule};
+use crate::predict::{Basis, Instance};
 use crate::secrets::Secrets;
 
-pub fn detail(
-    module: &PredictedModule<'_>,
-    position: usize,
-    secrets: &Secrets<'_>,
-) -> ResourceDetail {
-    let instance = &module.instances[position];
+pub fn detail(changes: &Changes<'_, '_>, id: InstanceId, secrets: &Secrets<'_>) -> ResourceDetail {
+    let instance = &changes.graph[id];
     let (columns, rows) = rows::table(instance, secrets);
-    let chains = Chains::new(module);
     ResourceDetail {
         address: instance.address().clone(),
         action: is_foreseen(instance).then_some(instance.prediction.action),
@@ -33,8 +28,8 @@ pub fn detail(
         },
         columns,
         rows,
-        causes: story::causes(&chains, position, secrets),
-        also_destroyed: story::also_destroyed(&chains, position),
+        causes: story::causes(changes, id, secrets),
+        also_destroyed: story::also_destroyed(changes, id),
         guarded: instance.prediction.prevents_destroy(),
     }
 }

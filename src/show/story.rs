@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::chain::{Chains, EdgeKind, Event};
 use super::label;
 use super::spelling::{masked, spell};
+use crate::changes::{Changes, EdgeKind, Event};
 use crate::compare::{Difference, DifferenceKind, Pair};
+use crate::graph::InstanceId;
 use crate::model::{Action, Reason};
 use crate::phrase::{clip_apart, some_of};
 use crate::predict::Instance;
@@ -15,43 +16,38 @@ const MOST_QUOTED: usize = 48;
 
 /// Why an instance is replaced, depth first.
 pub fn causes(
-    chains: &Chains<'_, '_>,
-    position: usize,
+    changes: &Changes<'_, '_>,
+    id: InstanceId,
     secrets: &Secrets<'_>,
 ) -> Vec<(usize, String)> {
-    let instances = &chains.module.instances;
-    if instances[position].prediction.action != Action::Replace {
+    let graph = &changes.graph;
+    if graph[id].prediction.action != Action::Replace {
         return Vec::new();
     }
     let mut lines = Vec::new();
     let mut told = HashSet::new();
-    let mut pending = vec![(
-        Event::Destroyed(position),
-        EdgeKind::Follows,
-        Some(position),
-        0,
-    )];
+    let mut pending = vec![(Event::Destroyed(id), EdgeKind::Follows, Some(id), 0)];
     while let Some((event, edge, above, depth)) = pending.pop() {
         let is_new = told.insert(event.clone());
-        let causes = chains.causes(&event);
-        let whose = |at: usize| {
+        let causes = changes.causes(&event);
+        let whose = |at: InstanceId| {
             if above == Some(at) {
                 "its".to_owned()
             } else {
-                format!("{}'s", instances[at].address())
+                format!("{}'s", graph[at].address())
             }
         };
         let clause = match &event {
-            Event::Created(address) => Some(format!("{address} is created")),
+            Event::Created(at) => Some(format!("{} is created", graph[*at].address())),
             Event::Edited(at, name) => Some(format!(
                 "{} {}",
                 whose(*at),
-                edit(&instances[*at], name, causes.is_empty(), secrets)
+                edit(&graph[*at], name, causes.is_empty(), secrets)
             )),
-            Event::Destroyed(at) => match (reason(&instances[*at], causes.is_empty()), depth) {
+            Event::Destroyed(at) => match (reason(&graph[*at], causes.is_empty()), depth) {
                 ("", 0) => None,
                 (reason, 0) => Some(format!("it is replaced{reason}")),
-                (reason, _) => Some(format!("{} is replaced{reason}", instances[*at].address())),
+                (reason, _) => Some(format!("{} is replaced{reason}", graph[*at].address())),
             },
         };
         let opening = match edge {
@@ -67,7 +63,7 @@ pub fn causes(
         };
         lines.extend(clause.map(|clause| (depth, format!("{opening}{clause}{again}"))));
         let causes = causes.into_iter().rev().filter(|_| is_new);
-        pending.extend(causes.map(|(cause, edge)| (cause, edge, event.position(), below)));
+        pending.extend(causes.map(|(cause, edge)| (cause, edge, Some(event.instance()), below)));
     }
     lines
 }
@@ -84,11 +80,11 @@ fn reason(instance: &Instance<'_>, is_unexplained: bool) -> &'static str {
             " by its `replace_triggered_by`, which only the configuration shows (--config-dir)"
         }
         Reason::Triggered => " by its `replace_triggered_by`",
-        Reason::Attributes if is_unexplained => ", and the plan does not say why",
-        Reason::Attributes if !names_paths && !instance.audited => {
+        _ if is_unexplained => ", and the plan does not say why",
+        _ if !names_paths && !instance.audited => {
             " for one or more of these changes; the plan is too old to say which"
         }
-        Reason::Attributes => "",
+        _ => "",
     }
 }
 
@@ -161,16 +157,16 @@ fn edit(instance: &Instance<'_>, name: &str, is_origin: bool, secrets: &Secrets<
 }
 
 /// What is destroyed because an instance is, the unlisted first.
-pub fn also_destroyed(chains: &Chains<'_, '_>, position: usize) -> Vec<String> {
-    let instances = &chains.module.instances;
-    let mut also_destroyed = chains.also_destroyed(position);
+pub fn also_destroyed(changes: &Changes<'_, '_>, id: InstanceId) -> Vec<String> {
+    let graph = &changes.graph;
+    let mut also_destroyed = changes.also_destroyed(id);
     also_destroyed.sort_by_cached_key(|_, (_, edge)| !matches!(edge, EdgeKind::Hidden { .. }));
-    let line = |(at, (source, edge)): (usize, (usize, EdgeKind))| {
-        let instance = &instances[at];
-        let source = if source == position {
+    let line = |(at, (source, edge)): (InstanceId, (InstanceId, EdgeKind))| {
+        let instance = &graph[at];
+        let source = if source == id {
             "this resource".to_owned()
         } else {
-            instances[source].address().to_string()
+            graph[source].address().to_string()
         };
         let listed = if instance.prediction.action == Action::Replace {
             "replaced"

@@ -10,6 +10,7 @@ mod input;
 mod json;
 mod legacy_state;
 mod plan;
+#[expect(dead_code)]
 mod plan_config;
 mod provider_ref;
 mod root_module;

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use compact_str::CompactString;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::json::Json;
 use super::shown_state::{Shown, marked_paths};
@@ -17,6 +18,13 @@ pub struct Plan {
     /// The state after the plan's refresh, moves and imports.
     pub prior: State,
     pub changes: HashMap<Address, PlannedChange>,
+    /// The data sources that are read only at apply.
+    pub reads: HashMap<Address, PlannedChange>,
+    /// The creates and deferred reads, with null for their attributes. Sorted.
+    pub added: Vec<Resource>,
+    /// When it was made; Terraform says so since 1.5.
+    #[expect(dead_code)]
+    pub made_at: Option<jiff::Timestamp>,
     /// Deposed objects that the plan deletes.
     pub cleanups: usize,
     pub configuration: PlanConfiguration,
@@ -49,6 +57,7 @@ struct File {
     #[serde(default)]
     errored: bool,
     complete: Option<bool>,
+    timestamp: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -84,6 +93,7 @@ struct Values {
     #[serde(default)]
     after_sensitive: Value,
     replace_paths: Option<Vec<Vec<Value>>>,
+    importing: Option<IgnoredAny>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -116,7 +126,7 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
         .map(|it| &it.address)
         .collect();
 
-    let (mut changes, mut cleanups) = (HashMap::new(), 0);
+    let (mut changes, mut reads, mut cleanups) = (HashMap::new(), HashMap::new(), 0);
     for entry in file.resource_changes.into_iter().flatten() {
         if entry.deposed.is_some() {
             cleanups += 1;
@@ -125,7 +135,11 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
             if tainted.contains(&address) {
                 planned.change.reason = Reason::Tainted;
             }
-            changes.insert(address, planned);
+            if address.mode == Mode::Managed {
+                changes.insert(address, planned);
+            } else if planned.change.action == Action::Read {
+                reads.insert(address, planned);
+            }
         }
     }
     let unplanned = prior
@@ -138,7 +152,10 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
         .flatten()
         .filter(|entry| entry.deposed.is_none())
     {
-        let Some(address) = entry.address(json)? else {
+        let Some(address) = entry
+            .address(json)?
+            .filter(|address| address.mode == Mode::Managed)
+        else {
             continue;
         };
         let PlannedChange {
@@ -163,11 +180,15 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
         change.sensitive.extend(drift.sensitive);
     }
     restore_dropped(&mut prior, &changes);
+    let configuration = PlanConfiguration::new(&file.configuration);
     Ok(Plan {
+        added: added(changes.iter().chain(&reads), &configuration),
+        reads,
+        made_at: file.timestamp.and_then(|text| text.parse().ok()),
         prior,
         changes,
         cleanups,
-        configuration: PlanConfiguration::new(&file.configuration),
+        configuration,
         variables: Value::object(
             file.variables
                 .entries()
@@ -177,6 +198,24 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
         partial: unplanned || file.complete == Some(false),
         lists_drift,
     })
+}
+
+fn added<'p>(
+    changes: impl Iterator<Item = (&'p Address, &'p PlannedChange)>,
+    configuration: &PlanConfiguration,
+) -> Vec<Resource> {
+    let mut added = Vec::new();
+    for (address, planned) in changes {
+        if matches!(planned.change.action, Action::Create | Action::Read) {
+            let mut resource = planned.resource(address, Value::Null);
+            resource.provider = configuration
+                .provider_of(address)
+                .unwrap_or(resource.provider);
+            added.push(resource);
+        }
+    }
+    added.sort_by(|a, b| a.address.cmp(&b.address));
+    added
 }
 
 /// Terraform 0.13 leaves some modules out of `prior_state`; their changes still hold the objects.
@@ -214,7 +253,7 @@ impl PlannedChange {
 }
 
 impl Entry {
-    /// `None` for anything but a managed resource.
+    /// `None` for an ephemeral resource.
     fn address(&self, json: &Json<'_>) -> Result<Option<Address>> {
         let module = self
             .module_address
@@ -225,7 +264,7 @@ impl Entry {
             self.name.clone(),
             instance_key(&self.index),
         );
-        let mode = self.mode.lasting().filter(|mode| *mode == Mode::Managed);
+        let mode = self.mode.lasting();
         Ok(mode.map(|mode| Address {
             module,
             mode,
@@ -237,25 +276,12 @@ impl Entry {
 
     fn into_change(self) -> PlannedChange {
         let values = self.change;
-        let has = |verb| values.actions.contains(&verb);
-        let action = match () {
-            () if has(Verb::Forget) => Action::Forget,
-            () if has(Verb::Create) && has(Verb::Delete) => Action::Replace,
-            () if has(Verb::Create) => Action::Create,
-            () if has(Verb::Delete) => Action::Delete,
-            () if has(Verb::Update) => Action::Update,
-            () => Action::NoOp,
-        };
-        let reason = match self.action_reason.as_str() {
-            "replace_because_tainted" => Reason::Tainted,
-            "replace_by_request" => Reason::Requested,
-            "replace_by_triggers" => Reason::Triggered,
-            _ => Reason::Attributes,
-        };
+        let action = action(&values.actions);
         let path = |steps: &Vec<Value>| steps.iter().map_while(path_step).collect();
         let change = Change {
             action,
-            reason,
+            reason: reason(&self.action_reason),
+            is_import: values.importing.is_some(),
             planned: match action {
                 Action::NoOp => values.before.clone(),
                 _ => with_unknowns(&values.after, &values.after_unknown),
@@ -276,6 +302,34 @@ impl Entry {
             provider: provider_ref::parse(&self.provider_name, &self.type_name),
             change,
         }
+    }
+}
+
+fn action(verbs: &[Verb]) -> Action {
+    match verbs {
+        _ if verbs.contains(&Verb::Forget) => Action::Forget,
+        [Verb::Create, Verb::Delete] | [Verb::Delete, Verb::Create] => Action::Replace,
+        [Verb::Create] => Action::Create,
+        [Verb::Delete] => Action::Delete,
+        [Verb::Update] => Action::Update,
+        [Verb::Read] => Action::Read,
+        _ => Action::NoOp,
+    }
+}
+
+fn reason(action_reason: &str) -> Reason {
+    match action_reason {
+        "replace_because_tainted" => Reason::Tainted,
+        "replace_by_request" => Reason::Requested,
+        "replace_by_triggers" => Reason::Triggered,
+        "delete_because_no_resource_config" | "delete_because_no_move_target" => Reason::NoBlock,
+        "delete_because_no_module" => Reason::NoModule,
+        "delete_because_each_key" => Reason::NoKey,
+        "delete_because_count_index" => Reason::NoIndex,
+        "delete_because_wrong_repetition" => Reason::WrongRepetition,
+        "read_because_dependency_pending" => Reason::DependencyPending,
+        "read_because_config_unknown" => Reason::ArgumentsUnknown,
+        _ => Reason::Attributes,
     }
 }
 

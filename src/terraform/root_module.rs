@@ -9,7 +9,7 @@ use super::config::{Configuration, Texts, Variables};
 use super::document::Named;
 use super::folder::Folder;
 use super::{Plan, State};
-use crate::model::{Action, Address, Change, Remark, Resource, Source, Value};
+use crate::model::{Action, Address, Change, Mode, Remark, Resource, Source, Value};
 use crate::phrase::{count, place};
 
 #[derive(Debug)]
@@ -273,7 +273,28 @@ impl RootModule {
     }
 
     pub fn change(&self, address: &Address) -> Option<&Change> {
-        Some(&self.plan.as_ref()?.changes.get(address)?.change)
+        let plan = self.plan.as_ref()?;
+        let planned = match address.mode {
+            Mode::Managed => plan.changes.get(address),
+            Mode::Data => plan.reads.get(address),
+        };
+        Some(&planned?.change)
+    }
+
+    /// The instances that only the plan holds: its creates and its deferred reads.
+    pub fn added(&self) -> Vec<&Resource> {
+        let Some(plan) = self.plan.as_ref().filter(|plan| !plan.added.is_empty()) else {
+            return Vec::new();
+        };
+        let stored: HashSet<_> = self
+            .resources
+            .iter()
+            .map(|resource| &resource.address)
+            .collect();
+        plan.added
+            .iter()
+            .filter(|resource| !stored.contains(&resource.address))
+            .collect()
     }
 
     /// Whether the configuration declares at least half of the blocks that are to stay. One that did not parse whole

@@ -2,11 +2,11 @@
 
 pub(super) mod aws;
 mod google;
-pub mod opc;
 
 use super::{DifferenceKind, shape};
 use crate::catalog::Grammar;
 use crate::model::Value;
+use crate::quirks::opc;
 
 /// How two different texts are one name, if they are. `resources` say what a short name is relative to.
 pub(super) fn relate(
@@ -18,7 +18,7 @@ pub(super) fn relate(
     match grammar {
         Grammar::Aws => aws::are_one(names, resources).then_some(DifferenceKind::Prefix),
         Grammar::Google => google::are_one(names, resources).then_some(DifferenceKind::Prefix),
-        Grammar::Opc => opc::relate(names, own_prefix),
+        Grammar::Opc => opc::names::relate(names, own_prefix),
     }
 }
 

@@ -13,11 +13,11 @@ use super::lookup::Lookup;
 use super::run::ProviderRun;
 use super::settings::{Setting, Settings};
 use super::{Observations, Provider};
-use crate::compare::grammar::opc::{owner, qualified};
 use crate::http::{
     Answer, ApiError, Client, Connection, Credential, Dialect, Failure, Login, Payload,
 };
 use crate::model::{Context, Live, Observation, Resource};
+use crate::quirks::opc::names::{owner, qualified};
 
 pub const PROVIDER: Provider = Provider {
     names: &["opc"],

@@ -2,8 +2,10 @@
 
 use semver::VersionReq;
 
-use super::{Basis, Instance, Prediction};
+use super::Absence;
 use crate::model::{Action, Argument, Configured, Resource, Value};
+use crate::phrase::some_of;
+use crate::predict::{Basis, Instance, Prediction};
 use crate::terraform::config::Outcome;
 
 /// What Google's provider stores for the bundle's hash once anyone else has touched the object.
@@ -97,9 +99,8 @@ impl Bundle {
 }
 
 /// What the next apply uploads.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Upload {
-    #[default]
     Nothing,
     /// A bundle that the user has changed.
     Changed,
@@ -130,36 +131,51 @@ pub(super) fn as_refreshed(instance: &Instance<'_>, refreshed: Value) -> Value {
     }
 }
 
-pub(super) fn foresee<'a>(
+impl Upload {
+    pub fn of(instance: &Instance<'_>) -> Self {
+        let prediction = &instance.prediction;
+        Self::predicted(instance, prediction, prediction.configured.as_deref())
+    }
+
+    fn predicted(
+        instance: &Instance<'_>,
+        prediction: &Prediction<'_>,
+        configured: Option<&Configured>,
+    ) -> Self {
+        let Some(Bundle { style, .. }) = Bundle::of(instance) else {
+            return Self::Nothing;
+        };
+        match (prediction.basis, prediction.action) {
+            (Basis::State, _) => Self::Perhaps,
+            (_, Action::Create | Action::Replace) => Self::Changed,
+            (Basis::Plan, Action::NoOp) | (_, Action::Delete | Action::Forget) => Self::Nothing,
+            _ if style.uploads_again => by_own_hash(instance, prediction),
+            (_, Action::Update) => Self::Changed,
+            _ if prediction.pending.is_empty() && !configured.is_some_and(reads_data) => {
+                Self::Nothing
+            }
+            _ => Self::Perhaps,
+        }
+    }
+}
+
+/// An upload is an update, even where no argument differs.
+pub(super) fn with_upload<'a>(
     instance: &Instance<'a>,
-    prediction: Prediction<'a>,
+    mut prediction: Prediction<'a>,
     configured: Option<&Configured>,
 ) -> Prediction<'a> {
-    let Some(Bundle { style, .. }) = Bundle::of(instance) else {
-        return prediction;
-    };
-    let upload = match (prediction.basis, prediction.action) {
-        (Basis::State, _) => Upload::Perhaps,
-        (_, Action::Create | Action::Replace) => Upload::Changed,
-        (Basis::Plan, Action::NoOp) | (_, Action::Delete | Action::Forget) => Upload::Nothing,
-        _ if style.uploads_again => by_own_hash(instance, &prediction),
-        (_, Action::Update) => Upload::Changed,
-        _ if prediction.pending.is_empty() && !configured.is_some_and(reads_data) => {
-            Upload::Nothing
-        }
-        _ => Upload::Perhaps,
-    };
-    let updates =
-        prediction.action == Action::NoOp && !matches!(upload, Upload::Nothing | Upload::Perhaps);
-    Prediction {
-        upload,
-        action: if updates {
-            Action::Update
-        } else {
-            prediction.action
-        },
-        ..prediction
+    let upload = Upload::predicted(instance, &prediction, configured);
+    if prediction.action == Action::NoOp && !matches!(upload, Upload::Nothing | Upload::Perhaps) {
+        prediction.action = Action::Update;
     }
+    prediction
+}
+
+pub(super) fn only_uploads_again(instance: &Instance<'_>) -> bool {
+    let is_unwritten =
+        |name| instance.place(name).facts.computed && instance.writes(name) != Some(true);
+    Upload::of(instance) == Upload::Again && instance.prediction.attributes().all(is_unwritten)
 }
 
 /// Whether the bundle comes from a data source such as `archive_file`.
@@ -205,7 +221,13 @@ pub fn is_disturbed(instance: &Instance<'_>) -> bool {
 }
 
 /// The number of a revision is known only once it is uploaded.
-pub(super) fn after_apply(instance: &Instance<'_>, upload: Upload, outcome: Outcome) -> Outcome {
+pub(super) fn after_apply(
+    instance: &Instance<'_>,
+    prediction: &Prediction<'_>,
+    configured: &Configured,
+    outcome: Outcome,
+) -> Outcome {
+    let upload = Upload::predicted(instance, prediction, Some(configured));
     match Bundle::of(instance).filter(|_| upload != Upload::Nothing) {
         Some(Bundle { style, .. }) => Outcome {
             value: outcome
@@ -215,4 +237,30 @@ pub(super) fn after_apply(instance: &Instance<'_>, upload: Upload, outcome: Outc
         },
         None => outcome,
     }
+}
+
+/// What runs in place of a deployment whose proxy or shared flow is still there.
+pub(super) fn undeployed(instance: &Instance<'_>) -> Option<Absence> {
+    const REDEPLOY: &str = "The provider cannot read a deployment that was undeployed. Deploy it again by hand, or drop \
+                            it with `terraform state rm`, so that apply deploys it anew.";
+    let (kind, name) = Bundle::deployed(instance.resource)?;
+    let environment = instance.stored()[kind.style.environment].text();
+    let revision = instance.stored()["revision"].text();
+    let detail = match instance
+        .related
+        .revisions
+        .as_ref()?
+        .deployed
+        .get(environment)
+    {
+        Some(running) => format!(
+            "{environment} runs revision {} of {name}, not {revision}",
+            some_of(running.iter(), 3)
+        ),
+        None => format!("{name} still exists, but no revision of it is deployed in {environment}"),
+    };
+    Some(Absence {
+        detail,
+        fails_plan: (instance.resource.provider.name == "apigee").then_some(REDEPLOY),
+    })
 }

@@ -1,10 +1,10 @@
 //! A short name beside the same name under another owner is a lost prefix, or else another object. A third view
 //! tells which. Where none does, the difference stays [`DifferenceKind::LostOwner`].
 
-use super::{Basis, Instance};
 use crate::catalog::{Stores, values_at};
 use crate::compare::{Difference, DifferenceKind};
 use crate::model::Value;
+use crate::predict::{Basis, Instance};
 
 /// The refreshed object has the short name, and the user wants another owner's: does live have that?
 pub fn settle_pending(instance: &Instance<'_>, difference: &mut Difference<'_>) {

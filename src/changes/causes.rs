@@ -1,22 +1,23 @@
 //! Which change leads to which, through references, triggers and containment.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::Changes;
 use crate::compare::Difference;
-use crate::model::{Action, Address, Reason, Reference, Value};
-use crate::predict::{Instance, PredictedModule};
-use crate::rules;
+use crate::graph::InstanceId;
+use crate::model::{Action, Reason, Reference, Value};
+use crate::predict::Instance;
 
-/// Something that the next apply does. A number is a position among the instances.
+/// Something that the next apply does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Event {
     /// It is replaced or deleted.
-    Destroyed(usize),
+    Destroyed(InstanceId),
     /// A top-level attribute changes.
-    Edited(usize, String),
-    Created(Address),
+    Edited(InstanceId, String),
+    Created(InstanceId),
 }
 
 /// How one event comes to follow another.
@@ -32,54 +33,7 @@ pub enum EdgeKind {
     },
 }
 
-pub struct Chains<'e, 'a> {
-    pub module: &'e PredictedModule<'a>,
-    /// The instances that change, by their block.
-    changing: HashMap<Address, Vec<usize>>,
-    created: HashMap<Address, BTreeSet<&'a Address>>,
-}
-
-impl<'e, 'a> Chains<'e, 'a> {
-    pub fn new(module: &'e PredictedModule<'a>) -> Self {
-        let mut chains = Self {
-            module,
-            changing: HashMap::new(),
-            created: HashMap::new(),
-        };
-        for (position, instance) in module.instances.iter().enumerate() {
-            match instance.prediction.action {
-                Action::Update | Action::Replace => {
-                    chains
-                        .changing
-                        .entry(instance.address().block())
-                        .or_default()
-                        .push(position);
-                }
-                Action::Create => {
-                    _ = chains
-                        .created
-                        .entry(instance.address().block())
-                        .or_default()
-                        .insert(instance.address())
-                }
-                _ => {}
-            }
-        }
-        let planned = module
-            .root_module
-            .plan
-            .iter()
-            .flat_map(|plan| &plan.changes);
-        for (address, _) in planned.filter(|(_, it)| it.change.action == Action::Create) {
-            chains
-                .created
-                .entry(address.block())
-                .or_default()
-                .insert(address);
-        }
-        chains
-    }
-
+impl Changes<'_, '_> {
     /// What directly brings an event about.
     pub fn causes(&self, event: &Event) -> Vec<(Event, EdgeKind)> {
         let follows = |events: IndexSet<Event>| {
@@ -90,31 +44,31 @@ impl<'e, 'a> Chains<'e, 'a> {
         };
         match *event {
             Event::Created(_) => Vec::new(),
-            Event::Destroyed(position) => {
-                let prediction = &self.module.instances[position].prediction;
+            Event::Destroyed(id) => {
+                let prediction = &self.graph[id].prediction;
                 let triggers = prediction
                     .triggers()
                     .filter(|_| prediction.reason == Reason::Triggered);
                 let forcing = prediction
                     .forcing
                     .iter()
-                    .map(|path| Event::Edited(position, path.root().to_owned()));
+                    .map(|path| Event::Edited(id, path.root().to_owned()));
                 follows(
                     forcing
-                        .chain(triggers.flat_map(|trigger| self.behind(trigger, &Value::Null)))
+                        .chain(triggers.flat_map(|trigger| self.behind(id, trigger, &Value::Null)))
                         .collect(),
                 )
             }
-            Event::Edited(position, ref name) => {
-                let instance = &self.module.instances[position];
-                let references = references(instance, name);
+            Event::Edited(id, ref name) => {
+                let instance = &self.graph[id];
+                let references = self.graph.references(id, name);
                 let old = &instance.refreshed[name.as_str()];
                 match references.is_empty() && instance.argument(name).is_none() {
-                    true => self.by_dependency(instance, name),
+                    true => self.by_dependency(id, name),
                     false => follows(
                         references
                             .iter()
-                            .flat_map(|reference| self.behind(reference, old))
+                            .flat_map(|reference| self.behind(id, reference, old))
                             .collect(),
                     ),
                 }
@@ -123,24 +77,16 @@ impl<'e, 'a> Chains<'e, 'a> {
     }
 
     /// The events that change what a reference stands for. `old` is the value that was made from it.
-    fn behind(&self, reference: &Reference, old: &Value) -> Vec<Event> {
-        let block = reference.address.block();
-        let is_meant = |address: &Address| {
-            let mut steps = reference.address.module.0.iter().zip(&address.module.0);
-            steps.all(|(named, step)| named.key.is_none() || named.key == step.key)
-                && (reference.address.key.is_none() || reference.address.key == address.key)
-        };
-        let changing = self.changing.get(&block).into_iter().flatten().copied();
-        let changing: Vec<_> = changing
-            .filter(|&it| is_meant(self.module.instances[it].address()))
+    fn behind(&self, near: InstanceId, reference: &Reference, old: &Value) -> Vec<Event> {
+        let meant = self.graph.resolve(near, &reference.address).iter().copied();
+        let action = |id: InstanceId| self.graph[id].prediction.action;
+        let changing: Vec<_> = meant
+            .clone()
+            .filter(|&id| matches!(action(id), Action::Update | Action::Replace))
             .collect();
-        let created = self
-            .created
-            .get(&block)
-            .into_iter()
-            .flatten()
-            .filter(|address| is_meant(address));
-        let created = created.map(|address| Event::Created((*address).clone()));
+        let created = meant
+            .filter(|&id| action(id) == Action::Create)
+            .map(Event::Created);
         let attribute = reference.attribute.as_deref();
         // A plan names the whole block, as for `a.b[count.index].id`, so only the old value tells the instance.
         let is_source = |other: &Instance<'_>| match attribute {
@@ -150,9 +96,9 @@ impl<'e, 'a> Chains<'e, 'a> {
         let sources: Vec<_> = changing
             .iter()
             .copied()
-            .filter(|&it| is_source(&self.module.instances[it]))
+            .filter(|&it| is_source(&self.graph[it]))
             .collect();
-        let events = |positions: Vec<usize>| {
+        let events = |positions: Vec<InstanceId>| {
             positions
                 .into_iter()
                 .flat_map(move |it| self.events(it, attribute))
@@ -165,15 +111,15 @@ impl<'e, 'a> Chains<'e, 'a> {
     }
 
     /// What changes one attribute of an instance that changes, or else any of them.
-    fn events(&self, position: usize, attribute: Option<&str>) -> Vec<Event> {
+    fn events(&self, id: InstanceId, attribute: Option<&str>) -> Vec<Event> {
         let Instance {
             prediction,
             refreshed,
             change,
             ..
-        } = &self.module.instances[position];
-        let edited = |name: &str| Event::Edited(position, name.to_owned());
-        let is_written = |name: &str| self.module.instances[position].writes(name) != Some(false);
+        } = &self.graph[id];
+        let edited = |name: &str| Event::Edited(id, name.to_owned());
+        let is_written = |name: &str| self.graph[id].writes(name) != Some(false);
         let is_kept = |name: &str| {
             prediction.desired[name] == refreshed[name]
                 && (change.is_some() || prediction.action == Action::Update || is_written(name))
@@ -183,7 +129,7 @@ impl<'e, 'a> Chains<'e, 'a> {
                 vec![edited(name)]
             }
             Some(name) if is_kept(name) => Vec::new(),
-            _ if prediction.action == Action::Replace => vec![Event::Destroyed(position)],
+            _ if prediction.action == Action::Replace => vec![Event::Destroyed(id)],
             _ => prediction
                 .attributes()
                 .filter(|name| is_written(name))
@@ -193,7 +139,8 @@ impl<'e, 'a> Chains<'e, 'a> {
     }
 
     /// A plan does not show local values, so a reference through one is found by its value.
-    fn by_dependency(&self, instance: &Instance<'_>, name: &str) -> Vec<(Event, EdgeKind)> {
+    fn by_dependency(&self, near: InstanceId, name: &str) -> Vec<(Event, EdgeKind)> {
+        let instance = &self.graph[near];
         let is_computed = |it: &Difference<'_>| it.right.has_unknown();
         let old: Vec<_> = instance
             .prediction
@@ -205,14 +152,13 @@ impl<'e, 'a> Chains<'e, 'a> {
             .resource
             .dependencies
             .iter()
-            .filter_map(|it| self.changing.get(&it.block()))
-            .flatten();
-        let events = others.flat_map(|&position| {
+            .flat_map(|block| self.graph.block(near, block));
+        let events = others.flat_map(|&id| {
             let Instance {
                 refreshed,
                 prediction,
                 ..
-            } = &self.module.instances[position];
+            } = &self.graph[id];
             let is_source = |(name, value): &(&str, &Value)| {
                 prediction.desired[*name] == Value::Unknown
                     && old.iter().any(|old| holds(old, value))
@@ -220,7 +166,7 @@ impl<'e, 'a> Chains<'e, 'a> {
             refreshed
                 .entries()
                 .find(is_source)
-                .map(|(name, _)| self.events(position, Some(name)))
+                .map(|(name, _)| self.events(id, Some(name)))
                 .unwrap_or_default()
         });
         events
@@ -229,18 +175,20 @@ impl<'e, 'a> Chains<'e, 'a> {
     }
 
     /// Each instance that is destroyed because this one is, with the instance that it directly depends on.
-    pub fn also_destroyed(&self, position: usize) -> IndexMap<usize, (usize, EdgeKind)> {
-        let instances = &self.module.instances;
+    pub fn also_destroyed(&self, id: InstanceId) -> IndexMap<InstanceId, (InstanceId, EdgeKind)> {
+        let instances = &self.graph;
         let mut effects: HashMap<Event, Vec<(Event, EdgeKind)>> = HashMap::new();
-        for (child, parent, is_certain) in rules::unlisted_destroys(self.module) {
+        for (&child, destroy) in &self.hidden_destroys {
+            let (parent, is_certain) = (destroy.link.parent, destroy.cause.is_certain);
             let effect = (Event::Destroyed(child), EdgeKind::Hidden { is_certain });
             effects
                 .entry(Event::Destroyed(parent))
                 .or_default()
                 .push(effect);
         }
-        let destroyed =
-            (0..instances.len()).filter(|&it| instances[it].prediction.action.destroys());
+        let destroyed = instances
+            .ids()
+            .filter(|&it| instances[it].prediction.action.destroys());
         let mut events: IndexSet<_> = destroyed.map(Event::Destroyed).collect();
         let mut done = 0;
         while let Some(event) = events.get_index(done).cloned() {
@@ -253,7 +201,7 @@ impl<'e, 'a> Chains<'e, 'a> {
             }
             done += 1;
         }
-        for link in self.module.links.iter().filter(|link| link.deletes_child) {
+        for link in self.graph.links().iter().filter(|link| link.deletes_child) {
             if link.is_certain && instances[link.child].prediction.action.destroys() {
                 let effect = (Event::Destroyed(link.child), EdgeKind::LiesIn);
                 effects
@@ -264,21 +212,19 @@ impl<'e, 'a> Chains<'e, 'a> {
         }
 
         let own = self
-            .causes(&Event::Destroyed(position))
+            .causes(&Event::Destroyed(id))
             .into_iter()
             .map(|(event, _)| event);
         let own = own
-            .filter(|event| event.position() == Some(position))
-            .chain([Event::Destroyed(position)]);
-        let mut pending: VecDeque<_> = own
-            .map(|event| (event, position, EdgeKind::Follows))
-            .collect();
+            .filter(|event| event.instance() == id)
+            .chain([Event::Destroyed(id)]);
+        let mut pending: VecDeque<_> = own.map(|event| (event, id, EdgeKind::Follows)).collect();
         let mut also_destroyed = IndexMap::new();
         while let Some((event, source, edge)) = pending.pop_front() {
             for (effect, next_edge) in effects.remove(&event).unwrap_or_default() {
                 // From an attribute to its own resource's replacement, the cause stays the same.
-                let (source, edge) = match event.position() {
-                    Some(at) if effect.position() != Some(at) => (at, next_edge),
+                let (source, edge) = match event.instance() {
+                    at if effect.instance() != at => (at, next_edge),
                     _ => (source, edge),
                 };
                 if let Event::Destroyed(destroyed) = effect {
@@ -287,25 +233,16 @@ impl<'e, 'a> Chains<'e, 'a> {
                 pending.push_back((effect, source, edge));
             }
         }
-        also_destroyed.shift_remove(&position);
+        also_destroyed.shift_remove(&id);
         also_destroyed
     }
 }
 
 impl Event {
-    pub fn position(&self) -> Option<usize> {
+    pub fn instance(&self) -> InstanceId {
         match self {
-            Self::Destroyed(position) | Self::Edited(position, _) => Some(*position),
-            Self::Created(_) => None,
+            Self::Destroyed(id) | Self::Edited(id, _) | Self::Created(id) => *id,
         }
-    }
-}
-
-fn references(instance: &Instance<'_>, name: &str) -> Vec<Reference> {
-    match (instance.argument(name), &instance.root_module.plan) {
-        (Some(argument), _) if !argument.references.is_empty() => argument.references.clone(),
-        (_, Some(plan)) => plan.configuration.references(instance.address(), name),
-        (_, None) => Vec::new(),
     }
 }
 

@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Instance;
-use super::triggers::{self, KeyMapping};
-use crate::catalog::{Catalog, Facts, Normaliser, ReferenceEntry, values_at};
+use super::{Graph, InstanceId, KeyMapping};
+use crate::catalog::{Facts, Normaliser, ReferenceEntry, values_at};
 use crate::compare::grammar::refers_to;
 use crate::model::{AttributePath, NameLookup, ProviderRef, Value};
+use crate::predict::Instance;
 
-/// `child` and `parent` are positions among the instances.
+/// A child that holds the name or ID of a parent, by an entry of the catalogue.
+#[derive(Clone, Copy)]
 pub struct ParentLink<'a> {
-    pub child: usize,
-    pub parent: usize,
+    pub child: InstanceId,
+    pub parent: InstanceId,
     pub entry: &'a ReferenceEntry,
     /// False where one of the two leaves its scope to a default that is not known.
     pub is_certain: bool,
@@ -56,35 +57,31 @@ fn attribute(
 }
 
 /// Sorted by child.
-pub fn find<'a>(catalog: &'a Catalog, instances: &[Instance<'_>]) -> Vec<ParentLink<'a>> {
-    let mut types: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-    for (position, instance) in instances
-        .iter()
-        .enumerate()
-        .filter(|(_, instance)| !instance.resource.deposed)
-    {
-        types
-            .entry(instance.resource.type_name())
-            .or_default()
-            .push(position);
-    }
-    let destroys = instances
-        .iter()
-        .any(|instance| instance.prediction.action.destroys());
+pub(super) fn find<'a>(graph: &Graph<'_, 'a>) -> Vec<ParentLink<'a>> {
     let mut links = Vec::new();
-    for (child_type, children) in types
-        .iter()
-        .filter(|(name, _)| destroys || !catalog.names_in(name).is_empty())
-    {
-        let references_to = catalog.references(child_type);
-        for (parent_type, parents) in &types {
-            for entry in references_to(parent_type) {
-                links.extend(Search { instances, entry }.links(children, parents));
+    for (module, ids) in graph.modules() {
+        let catalog = module.catalog;
+        let destroys = ids.iter().any(|&id| graph[id].prediction.action.destroys());
+        let mut types: BTreeMap<&str, Vec<InstanceId>> = BTreeMap::new();
+        for id in ids.into_iter().filter(|&id| graph.has_object(id)) {
+            types
+                .entry(graph[id].resource.type_name())
+                .or_default()
+                .push(id);
+        }
+        for (child_type, children) in &types {
+            if !destroys && catalog.names_in(child_type).is_empty() {
+                continue;
+            }
+            let references_to = catalog.references(child_type);
+            for (parent_type, parents) in &types {
+                for entry in references_to(parent_type) {
+                    links.extend(Search { graph, entry }.links(children, parents));
+                }
             }
         }
     }
     links.sort_by_key(|link| (link.child, link.parent));
-    triggers::annotate(instances, &mut links);
     links
 }
 
@@ -100,13 +97,13 @@ enum ParentScope<'s> {
 }
 
 struct Search<'s, 'a, 'e> {
-    instances: &'s [Instance<'a>],
+    graph: &'s Graph<'s, 'a>,
     entry: &'e ReferenceEntry,
 }
 
 impl<'s, 'e: 's> Search<'s, '_, 'e> {
-    fn links(&self, children: &[usize], parents: &[usize]) -> Vec<ParentLink<'e>> {
-        let mut index: HashMap<_, HashMap<String, Vec<usize>>> = HashMap::new();
+    fn links(&self, children: &[InstanceId], parents: &[InstanceId]) -> Vec<ParentLink<'e>> {
+        let mut index: HashMap<_, HashMap<String, Vec<InstanceId>>> = HashMap::new();
         for &parent in parents {
             let (account, scope) = self.place(parent);
             let known: Option<Vec<_>> = scope.iter().copied().collect();
@@ -129,8 +126,8 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
 
     fn links_of(
         &self,
-        child: usize,
-        index: &HashMap<ParentScope<'s>, HashMap<String, Vec<usize>>>,
+        child: InstanceId,
+        index: &HashMap<ParentScope<'s>, HashMap<String, Vec<InstanceId>>>,
     ) -> Vec<ParentLink<'e>> {
         let (keys, (account, scope)) = (self.child_keys(child), self.place(child));
         let named_at = |place: ParentScope<'s>| {
@@ -179,8 +176,8 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
             .collect()
     }
 
-    fn link(&self, child: usize, parent: usize, is_certain: bool) -> ParentLink<'e> {
-        let (entry, object) = (self.entry, &self.instances[parent].refreshed);
+    fn link(&self, child: InstanceId, parent: InstanceId, is_certain: bool) -> ParentLink<'e> {
+        let (entry, object) = (self.entry, &self.graph[parent].refreshed);
         let deletes_child = entry.dies == Some(true)
             && entry.when.hold(object, object)
             && !entry.unless.rule_out(object, object)
@@ -196,8 +193,8 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
         }
     }
 
-    fn place(&self, position: usize) -> (Option<&'s ProviderRef>, Vec<Option<&'s str>>) {
-        let instance = &self.instances[position];
+    fn place(&self, id: InstanceId) -> (Option<&'s ProviderRef>, Vec<Option<&'s str>>) {
+        let instance = &self.graph[id];
         let is_global = self.entry.global || self.entry.below.is_some();
         let scope = self
             .entry
@@ -211,8 +208,8 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
         )
     }
 
-    fn parent_keys(&self, parent: usize) -> Vec<String> {
-        let object = &self.instances[parent].refreshed;
+    fn parent_keys(&self, parent: InstanceId) -> Vec<String> {
+        let object = &self.graph[parent].refreshed;
         if self.entry.below.is_some() {
             return vec![object["id"].text().to_lowercase()];
         }
@@ -222,8 +219,8 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
         }))
     }
 
-    fn child_keys(&self, child: usize) -> Vec<String> {
-        let instance = &self.instances[child];
+    fn child_keys(&self, child: InstanceId) -> Vec<String> {
+        let instance = &self.graph[child];
         if let Some(path) = &self.entry.below {
             let ancestors = |id: &str| {
                 id.match_indices('/')
@@ -247,8 +244,8 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
     }
 
     /// Whether the child holds the parent's names. A key only picks candidates.
-    fn names(&self, child: usize, parent: usize) -> bool {
-        let (holder, target) = (&self.instances[child], &self.instances[parent].refreshed);
+    fn names(&self, child: InstanceId, parent: InstanceId) -> bool {
+        let (holder, target) = (&self.graph[child], &self.graph[parent].refreshed);
         let holds = |path: &str, name: &str| {
             let (facts, prefix) = (facts(holder, path), holder.context.own_prefix.as_deref());
             let is_respelt = |held: &str| {
@@ -269,9 +266,9 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
     }
 
     /// Whether the child is really in this parent, where the API tells.
-    fn is_attached(&self, child: usize, parent: usize) -> Option<bool> {
-        let id = self.instances[parent].resource.id();
-        let name_lookups = self.instances[child]
+    fn is_attached(&self, child: InstanceId, parent: InstanceId) -> Option<bool> {
+        let id = self.graph[parent].resource.id();
+        let name_lookups = self.graph[child]
             .related
             .name_lookups
             .iter()
@@ -285,16 +282,15 @@ impl<'s, 'e: 's> Search<'s, '_, 'e> {
     }
 
     /// Such as a Helm release and its namespace, which can never share a provider configuration.
-    fn are_of_two_providers(&self, child: usize, parent: usize) -> bool {
-        self.instances[child].resource.provider.name
-            != self.instances[parent].resource.provider.name
+    fn are_of_two_providers(&self, child: InstanceId, parent: InstanceId) -> bool {
+        self.graph[child].resource.provider.name != self.graph[parent].resource.provider.name
     }
 
-    fn depends(&self, child: usize, parent: usize) -> bool {
-        self.instances[child]
+    fn depends(&self, child: InstanceId, parent: InstanceId) -> bool {
+        self.graph[child]
             .resource
             .dependencies
-            .contains(&self.instances[parent].address().block())
+            .contains(&self.graph[parent].address().block())
     }
 }
 

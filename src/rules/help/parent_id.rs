@@ -1,13 +1,16 @@
 //! How to tie a child to its parent's ID, in words and as an edit.
 
-use super::context::RuleContext;
 use crate::catalog::ReferenceEntry;
+use crate::graph::{KeyMapping, ParentLink};
 use crate::model::{InstanceKey, Repair};
-use crate::predict::{KeyMapping, ParentLink};
+use crate::rules::context::InstanceContext;
 
-pub fn remedy(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> (String, Option<Repair>) {
+pub fn remedy(
+    context: &InstanceContext<'_, '_>,
+    link: &ParentLink<'_>,
+) -> (String, Option<Repair>) {
     if link.is_guarded {
-        let parent = context.module.instances[link.parent].address();
+        let parent = context.graph[link.parent].address();
         return (
             format!("Its `replace_triggered_by` will fire once {parent} is in the plan."),
             None,
@@ -29,7 +32,7 @@ pub fn remedy(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> (String, 
         (Some(argument), _) => by_id(context, link, argument),
         (None, true) => by_trigger(context, link),
         (None, false) => {
-            let parent = context.module.instances[link.parent].address();
+            let parent = context.graph[link.parent].address();
             let by_id = by_id_hint(context, link.entry)
                 .unwrap_or_else(|| "The provider takes no ID here.".into());
             (
@@ -43,7 +46,7 @@ pub fn remedy(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> (String, 
 }
 
 /// Names the argument that takes an ID, where some version of the provider has one.
-pub fn by_id_hint(context: &RuleContext<'_, '_>, entry: &ReferenceEntry) -> Option<String> {
+pub fn by_id_hint(context: &InstanceContext<'_, '_>, entry: &ReferenceEntry) -> Option<String> {
     let needed = entry
         .by_id_versions
         .as_ref()
@@ -57,7 +60,7 @@ pub fn by_id_hint(context: &RuleContext<'_, '_>, entry: &ReferenceEntry) -> Opti
     ))
 }
 
-fn has_by_id(context: &RuleContext<'_, '_>, entry: &ReferenceEntry) -> bool {
+fn has_by_id(context: &InstanceContext<'_, '_>, entry: &ReferenceEntry) -> bool {
     entry
         .by_id_versions
         .as_ref()
@@ -65,10 +68,10 @@ fn has_by_id(context: &RuleContext<'_, '_>, entry: &ReferenceEntry) -> bool {
 }
 
 /// The parent as the child's block can write it for all of its instances, if it can.
-pub fn spelling(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<String> {
+pub fn spelling(context: &InstanceContext<'_, '_>, link: &ParentLink<'_>) -> Option<String> {
     let (child, parent) = (
         context.instance.address(),
-        context.module.instances[link.parent].address(),
+        context.graph[link.parent].address(),
     );
     let block = parent.local().block();
     match (link.key_mapping, &child.key) {
@@ -81,11 +84,11 @@ pub fn spelling(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> Option<
 }
 
 fn by_id(
-    context: &RuleContext<'_, '_>,
+    context: &InstanceContext<'_, '_>,
     link: &ParentLink<'_>,
     argument: &str,
 ) -> (String, Option<Repair>) {
-    let (child, parent) = (context.instance, &context.module.instances[link.parent]);
+    let (child, parent) = (context.instance, &context.graph[link.parent]);
     let spelling = spelling(context, link);
     let mut help = match &spelling {
         Some(spelling) => format!("Refer to it by ID: `{argument} = {spelling}.id`."),
@@ -109,10 +112,13 @@ fn by_id(
     (help, (spelling.is_some() && !is_costly).then_some(repair))
 }
 
-fn by_trigger(context: &RuleContext<'_, '_>, link: &ParentLink<'_>) -> (String, Option<Repair>) {
+fn by_trigger(
+    context: &InstanceContext<'_, '_>,
+    link: &ParentLink<'_>,
+) -> (String, Option<Repair>) {
     let (child, parent) = (
         context.instance.address(),
-        context.module.instances[link.parent].address(),
+        context.graph[link.parent].address(),
     );
     let line = |trigger: String| {
         format!(

@@ -1,4 +1,4 @@
-//! Gives findings and problems their lines in the configuration, and clears them of secrets.
+//! Gives findings and problems their lines in the configuration.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -6,16 +6,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::files;
-use crate::model::{Excerpt, Finding, Location, Remark, Span};
+use crate::model::{AttributePath, Excerpt, Location, Remark, Span};
 use crate::predict::{Instance, PredictedModule};
 use crate::secrets::Secrets;
+use crate::terraform::RootModule;
 
 /// The bytes of a line that are shown on either side of where a mark begins.
 const MOST_BEFORE: usize = 60;
 const MOST_AFTER: usize = 100;
 
-pub struct Locator<'s, 'a> {
-    module: &'s PredictedModule<'a>,
+pub struct Locator<'s> {
     secrets: &'s Secrets<'s>,
     files: RefCell<HashMap<Arc<Path>, Lines>>,
 }
@@ -23,58 +23,58 @@ pub struct Locator<'s, 'a> {
 /// A file's name, and where each of its lines starts.
 struct Lines(String, Vec<usize>);
 
-impl<'s, 'a> Locator<'s, 'a> {
-    pub fn new(module: &'s PredictedModule<'a>, secrets: &'s Secrets<'s>) -> Self {
+impl<'s> Locator<'s> {
+    pub fn new(secrets: &'s Secrets<'s>) -> Self {
         Self {
-            module,
             secrets,
             files: RefCell::default(),
         }
     }
 
-    pub fn complete(&self, position: usize, finding: Finding) -> Finding {
-        let instance = &self.module.instances[position];
-        let path = finding.written_path();
-        let span = self
-            .module
-            .root_module
+    /// Where the instance's block sets `path`, or else the block's first line.
+    pub fn of_attribute(
+        &self,
+        instance: &Instance<'_>,
+        path: Option<&AttributePath>,
+    ) -> Option<Location> {
+        let root_module = instance.root_module;
+        let span = root_module
             .configuration
-            .as_ref()
-            .and_then(|it| it.locate(instance.address(), path));
+            .as_ref()?
+            .locate(instance.address(), path)?;
         let is_secret = path.is_some_and(|path| {
             let name = path.root();
             instance
                 .argument(name)
                 .is_some_and(|it| self.secrets.mask(instance, &name.into(), &it.value) != it.value)
         });
-        Finding {
-            location: span.map(|span| self.location(&span, Some(instance).filter(|_| !is_secret))),
-            detail: self.secrets.scrub(&finding.detail),
-            ..finding
-        }
+        Some(self.location(root_module, &span, Some(instance).filter(|_| !is_secret)))
     }
 
     /// What kept parts of the configuration from being used.
-    pub fn problems(&self) -> impl Iterator<Item = Remark> {
-        let root_module = self.module.root_module;
+    pub fn problems(&self, module: &PredictedModule<'_>) -> impl Iterator<Item = Remark> {
+        let root_module = module.root_module;
         let parsing = root_module
             .configuration
             .iter()
             .flat_map(|configuration| configuration.problems());
         parsing
             .chain(root_module.variables.problems())
-            .chain(&self.module.problems)
+            .chain(&module.problems)
             .map(|problem| Remark {
-                location: Some(self.location(&problem.span, None)),
+                location: Some(self.location(root_module, &problem.span, None)),
                 ..Remark::warning(&problem.message)
             })
     }
 
     /// Only a line of a known resource can be judged free of secrets, and so be shown.
-    fn location(&self, Span { file, range }: &Span, instance: Option<&Instance<'_>>) -> Location {
-        let parsed = self
-            .module
-            .root_module
+    fn location(
+        &self,
+        root_module: &RootModule,
+        Span { file, range }: &Span,
+        instance: Option<&Instance<'_>>,
+    ) -> Location {
+        let parsed = root_module
             .configuration
             .as_ref()
             .and_then(|configuration| configuration.text(file));

@@ -6,8 +6,8 @@ use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::Value;
 use crate::predict::{Basis, Instance};
 
-/// Live, where it has the attribute, knows better.
-pub fn undone_by_plan<'a>(instance: &Instance<'a>) -> Vec<Difference<'a>> {
+/// Drift that the plan's refresh found and its apply reverts. Skips attributes that were read from the API.
+pub(super) fn undone_by_plan<'a>(instance: &Instance<'a>) -> Vec<Difference<'a>> {
     let Instance {
         refreshed,
         prediction,

@@ -36,7 +36,7 @@ impl<'t> Name<'t> {
     }
 }
 
-pub(super) fn relate(names: [&str; 2], own_prefix: Option<&str>) -> Option<DifferenceKind> {
+pub fn relate(names: [&str; 2], own_prefix: Option<&str>) -> Option<DifferenceKind> {
     let [left, right] = names.map(Name::parse);
     if left.tag != right.tag || left.short != right.short {
         return None;

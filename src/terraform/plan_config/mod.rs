@@ -1,12 +1,13 @@
 //! The outline of the configuration that a plan carries: constants and references, but no functions, locals,
 //! `dynamic` blocks or `lifecycle`.
 
-use std::collections::{HashMap, HashSet};
+mod references;
+
+use std::collections::HashMap;
 
 use super::provider_ref;
 use crate::model::{
-    Address, AttributePath, Mode, ModulePath, ModuleStep, ProviderBlock, ProviderRef, Reference,
-    Step, Value,
+    Address, AttributePath, Mode, ModulePath, ModuleStep, ProviderBlock, ProviderRef, Step, Value,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -23,15 +24,16 @@ impl PlanConfiguration {
         let mut blocks = HashMap::new();
         let mut modules = vec![(ModulePath::default(), &configuration["root_module"])];
         while let Some((path, module)) = modules.pop() {
-            for block in module["resources"]
-                .items()
-                .iter()
-                .filter(|block| block["mode"].text() == "managed")
-            {
+            for block in module["resources"].items() {
+                let mode = match block["mode"].text() {
+                    "managed" => Mode::Managed,
+                    "data" => Mode::Data,
+                    _ => continue,
+                };
                 let (type_name, name) = (block["type"].text().into(), block["name"].text().into());
                 let address = Address {
                     module: path.clone(),
-                    mode: Mode::Managed,
+                    mode,
                     type_name,
                     name,
                     key: None,
@@ -61,6 +63,19 @@ impl PlanConfiguration {
         self.blocks
             .get(&address.block())
             .map(|block| block["expressions"].get(argument).is_some())
+    }
+
+    /// Whether the block sets `path` in any of its nested blocks, or sets an expression above it.
+    pub fn sets(&self, address: &Address, path: &AttributePath) -> Option<bool> {
+        let mut bodies = vec![&self.blocks.get(&address.block())?["expressions"]];
+        for key in path.keys() {
+            let written: Vec<_> = bodies.iter().filter_map(|body| body.get(key)).collect();
+            if written.iter().any(|part| is_expression(part)) {
+                return Some(true);
+            }
+            bodies = written.into_iter().flat_map(Value::members).collect();
+        }
+        Some(!bodies.is_empty())
     }
 
     /// Whether a top-level argument is a constant, or is made from the root module's variables alone.
@@ -105,66 +120,6 @@ impl PlanConfiguration {
             value = elements.get(*index).unwrap_or(&Value::Null);
         }
         false
-    }
-
-    /// The resources that an argument names, directly or through the variables and outputs of modules. Before
-    /// Terraform 1.0.1, without attributes.
-    pub fn references(&self, address: &Address, argument: &str) -> Vec<Reference> {
-        let block = self.blocks.get(&address.block());
-        let mut pending =
-            Vec::from_iter(block.map(|it| (address.module.clone(), &it["expressions"][argument])));
-        let (mut references, mut seen) = (Vec::new(), HashSet::new());
-        while let Some((module, expression)) = pending.pop() {
-            for text in named_in(expression)
-                .into_iter()
-                .filter(|text| seen.insert((module.clone(), *text)))
-            {
-                references.extend(self.resource_named(&module, text));
-                pending.extend(self.passed_as(&module, text));
-            }
-        }
-        references.dedup_by(|later, earlier| {
-            later.attribute.is_none() && later.address.block() == earlier.address.block()
-        });
-        references
-    }
-
-    fn resource_named(&self, module: &ModulePath, text: &str) -> Option<Reference> {
-        let (target, attribute) = match text.parse::<Address>() {
-            Ok(target) => (target, None),
-            Err(_) => text
-                .rsplit_once('.')
-                .and_then(|(target, name)| Some((target.parse().ok()?, Some(name.into()))))?,
-        };
-        let address = Address {
-            module: module.clone(),
-            ..target
-        };
-        self.blocks
-            .contains_key(&address.block())
-            .then_some(Reference { address, attribute })
-    }
-
-    /// The expression behind `var.NAME` or `module.NAME.OUTPUT`, and the module in which it stands.
-    fn passed_as(&self, module: &ModulePath, text: &str) -> Option<(ModulePath, &Value)> {
-        let call = |path: &ModulePath| {
-            let (first, below) = path.0.split_first()?;
-            let call = &self.calls[first.name.as_str()];
-            Some(below.iter().fold(call, |call, step| {
-                &call["module"]["module_calls"][step.name.as_str()]
-            }))
-        };
-        if let Some(variable) = text.strip_prefix("var.") {
-            let caller = ModulePath(module.0.split_last()?.1.to_vec());
-            return Some((
-                caller,
-                call(module)?["expressions"].get(variable.split(['.', '[']).next()?)?,
-            ));
-        }
-        let (called, output) = text.rsplit_once('.')?;
-        let called = ModulePath([module.0.clone(), called.parse::<ModulePath>().ok()?.0].concat());
-        let expression = call(&called)?["module"]["outputs"][output].get("expression")?;
-        Some((called, expression))
     }
 
     pub fn provider_of(&self, address: &Address) -> Option<ProviderRef> {
@@ -245,18 +200,6 @@ impl PlanConfiguration {
     }
 }
 
-/// What an expression, or any in a nested block, refers to.
-fn named_in(expression: &Value) -> Vec<&str> {
-    let own = expression["references"]
-        .items()
-        .iter()
-        .filter_map(Value::as_str);
-    let nested = expression
-        .children()
-        .filter(|_| expression.get("constant_value").is_none());
-    own.chain(nested.flat_map(named_in)).collect()
-}
-
 fn provider_named(block: &Value) -> ProviderRef {
     let source = block["full_name"].as_str().unwrap_or(block["name"].text());
     ProviderRef {
@@ -264,4 +207,11 @@ fn provider_named(block: &Value) -> ProviderRef {
         alias: block["alias"].as_str().map(Into::into),
         ..provider_ref::parse(source, "")
     }
+}
+
+/// Tells an expression from nested blocks. One with neither references nor a constant value is empty.
+fn is_expression(part: &Value) -> bool {
+    part.get("references").is_some()
+        || part.get("constant_value").is_some()
+        || *part == Value::object::<&str>([])
 }

@@ -1,0 +1,122 @@
+//! The instances of every root module in a run, and what leads from one to another: references, triggers and
+//! containment. Rules, `show` and `fix` all read it.
+
+mod contains;
+mod resolve;
+mod triggers;
+pub mod walk;
+
+use std::cell::OnceCell;
+use std::ops::Index;
+
+pub use contains::{ParentLink, are_ids_of_one_kind};
+pub use resolve::spellings;
+pub use triggers::KeyMapping;
+
+use self::resolve::AddressIndex;
+use crate::predict::{Instance, PredictedModule};
+
+/// One instance of a [`Graph`]. IDs are in the order of the root modules, and then of their instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstanceId(usize);
+
+pub struct Graph<'g, 'a> {
+    modules: &'g [PredictedModule<'a>],
+    nodes: Vec<Node<'g, 'a>>,
+    /// Built on first use, since a run with no change follows no reference.
+    addresses: OnceCell<AddressIndex<'a>>,
+    /// Sorted by child.
+    links: Vec<ParentLink<'a>>,
+    /// The positions in `links`, sorted by parent.
+    links_by_parent: Vec<usize>,
+}
+
+struct Node<'g, 'a> {
+    /// The position of its root module.
+    module: usize,
+    instance: &'g Instance<'a>,
+}
+
+impl<'g, 'a> Graph<'g, 'a> {
+    pub fn new(modules: &'g [PredictedModule<'a>]) -> Self {
+        let mut nodes = Vec::new();
+        for (module, predicted) in modules.iter().enumerate() {
+            nodes.extend(
+                predicted
+                    .instances
+                    .iter()
+                    .map(|instance| Node { module, instance }),
+            );
+        }
+        let mut graph = Self {
+            modules,
+            nodes,
+            addresses: OnceCell::new(),
+            links: Vec::new(),
+            links_by_parent: Vec::new(),
+        };
+        let mut links = contains::find(&graph);
+        triggers::annotate(&graph, &mut links);
+        graph.links_by_parent = (0..links.len()).collect();
+        graph
+            .links_by_parent
+            .sort_by_key(|&position| links[position].parent);
+        graph.links = links;
+        graph
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = InstanceId> + use<> {
+        (0..self.nodes.len()).map(InstanceId)
+    }
+
+    /// Each root module, with its instances.
+    pub fn modules(&self) -> impl Iterator<Item = (&'g PredictedModule<'a>, Vec<InstanceId>)> {
+        let mut ids = self.ids();
+        self.modules
+            .iter()
+            .map(move |module| (module, ids.by_ref().take(module.instances.len()).collect()))
+    }
+
+    /// As indexing, for a reference that outlives the graph.
+    pub fn instance(&self, id: InstanceId) -> &'g Instance<'a> {
+        self.nodes[id.0].instance
+    }
+
+    pub fn module(&self, id: InstanceId) -> &'g PredictedModule<'a> {
+        &self.modules[self.nodes[id.0].module]
+    }
+
+    /// Whether the state holds a current object for the instance.
+    pub fn has_object(&self, id: InstanceId) -> bool {
+        self[id].is_stored() && !self[id].resource.deposed
+    }
+
+    pub fn links(&self) -> &[ParentLink<'a>] {
+        &self.links
+    }
+
+    /// The links from an instance to what it names or lies in.
+    pub fn parents(&self, child: InstanceId) -> &[ParentLink<'a>] {
+        let from = &self.links[self.links.partition_point(|link| link.child < child)..];
+        &from[..from.partition_point(|link| link.child == child)]
+    }
+
+    /// The links to an instance from what names it or lies in it.
+    pub fn children(&self, parent: InstanceId) -> impl Iterator<Item = &ParentLink<'a>> {
+        let first = self
+            .links_by_parent
+            .partition_point(|&position| self.links[position].parent < parent);
+        self.links_by_parent[first..]
+            .iter()
+            .map(|&position| &self.links[position])
+            .take_while(move |link| link.parent == parent)
+    }
+}
+
+impl<'a> Index<InstanceId> for Graph<'_, 'a> {
+    type Output = Instance<'a>;
+
+    fn index(&self, id: InstanceId) -> &Instance<'a> {
+        self.nodes[id.0].instance
+    }
+}

@@ -1,0 +1,4 @@
+//! Wording and edits that several rules share.
+
+pub mod false_diff;
+pub mod parent_id;

@@ -33,6 +33,10 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("azurerm_", include_str!("facts/azure_types.toml")),
     ("cloudflare_", include_str!("facts/cloudflare.toml")),
     ("digitalocean_", include_str!("facts/digitalocean.toml")),
+    (
+        "digitalocean_",
+        include_str!("facts/digitalocean_types.toml"),
+    ),
     ("github_", include_str!("facts/github.toml")),
     ("google_", include_str!("facts/google.toml")),
     ("google_", include_str!("facts/google_iam.toml")),

@@ -162,7 +162,10 @@ impl LiveResults {
                     has_drifted,
                     provider,
                     block,
-                    folder: &root_modules[places[0].0].folder.path,
+                    folders: places
+                        .iter()
+                        .map(|&(root_module, _)| root_modules[root_module].folder.path.as_path())
+                        .collect(),
                     resources: places
                         .iter()
                         .map(|&(root_module, position)| {

@@ -47,6 +47,10 @@ impl Answer {
         }
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.body
+    }
+
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }
@@ -103,7 +107,7 @@ fn time_until(moment: Timestamp) -> Duration {
 }
 
 /// The tree parser recurses, so a streaming one measures the depth first.
-fn is_shallow(xml: &str) -> bool {
+pub fn is_shallow(xml: &str) -> bool {
     let (mut reader, mut depth) = (quick_xml::Reader::from_str(xml), 0_usize);
     while depth <= DEEPEST_XML {
         match reader.read_event() {

@@ -50,7 +50,7 @@ impl Connection {
 }
 
 pub struct Client<'a> {
-    network: &'a Network,
+    pub(super) network: &'a Network,
     connection: Connection,
     login: Option<Login>,
     /// Locked for the length of a new login, so that requests which find it expired share one.
@@ -363,7 +363,7 @@ impl Drop for LogLine<'_> {
 }
 
 /// A try that brought no complete answer.
-enum AttemptError {
+pub(super) enum AttemptError {
     /// Another try may go better.
     Passing(Failure),
     Lasting(Failure),
@@ -389,12 +389,15 @@ impl From<reqwest::Error> for AttemptError {
     }
 }
 
-fn is_passing(status: StatusCode) -> bool {
+pub(super) fn is_passing(status: StatusCode) -> bool {
     status.is_server_error()
         || [StatusCode::TOO_MANY_REQUESTS, StatusCode::REQUEST_TIMEOUT].contains(&status)
 }
 
-async fn receive(prepared: RequestBuilder, most_bytes: usize) -> Result<Answer, AttemptError> {
+pub(super) async fn receive(
+    prepared: RequestBuilder,
+    most_bytes: usize,
+) -> Result<Answer, AttemptError> {
     let mut response = prepared.send().await?;
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {

@@ -9,12 +9,13 @@ mod credential;
 mod failure;
 mod network;
 mod progress;
+mod relay;
 mod request;
 #[cfg(test)]
 mod tests;
 mod throttle;
 
-pub use answer::Answer;
+pub use answer::{Answer, is_shallow};
 pub use client::{Client, Connection, Dialect};
 pub use credential::{Credential, Login, Payload};
 pub use failure::{ApiError, Failure};

@@ -22,8 +22,8 @@ pub use detail::{Column, ResourceDetail, Row};
 pub use finding::{Effect, Excerpt, Finding, Location, Repair, Severity, Values, View};
 pub use number::Number;
 pub use observation::{
-    Alias, Context, LastChanged, Live, LiveInstance, NameLookup, Observation, Related, Revisions,
-    UnmanagedObject,
+    Alias, BundleMismatch, Context, LastChanged, Live, LiveInstance, NameLookup, Observation,
+    Related, Revisions, UnmanagedObject,
 };
 pub use path::{AttributePath, Step};
 pub use pattern::Pattern;

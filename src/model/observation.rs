@@ -104,6 +104,18 @@ pub struct Revisions {
     pub listed_last: Option<u64>,
     /// What each environment runs.
     pub deployed: BTreeMap<String, Vec<u64>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mismatch: Option<BundleMismatch>,
+}
+
+/// The revision in the state does not hold the files of the zip that the state applied.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BundleMismatch {
+    pub revision: u64,
+    /// The paths that differ, or that one side lacks.
+    pub files: Vec<String>,
+    /// Another revision that does hold the zip's files.
+    pub matching: Option<u64>,
 }
 
 /// What a provider's settings tell without a request.

@@ -55,9 +55,9 @@ pub struct Group<'a> {
     /// As in [`crate::model::ProviderRef::name`].
     pub provider: &'a str,
     pub block: &'a ProviderBlock,
-    /// Where relative files in the settings are looked for.
-    pub folder: &'a Path,
     pub resources: Vec<&'a Resource>,
+    /// The folder of each resource's root module, where relative files are looked for.
+    pub folders: Vec<&'a Path>,
     /// With `--unmanaged`, every managed resource of every given state, whatever its provider or type.
     pub all_managed: Option<&'a [&'a Resource]>,
     /// Whether an observation shows a resource gone or really changed.
@@ -205,7 +205,7 @@ mod tests {
         let group = |provider| Group {
             provider,
             block: &block,
-            folder: Path::new("."),
+            folders: vec![Path::new(".")],
             resources: vec![&thing],
             all_managed: None,
             has_drifted: &|_, _| false,

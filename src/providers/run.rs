@@ -17,11 +17,10 @@ pub struct ProviderRun<'a> {
     pub folder: &'a Path,
     pub resources: &'a [&'a Resource],
     /// With `--unmanaged`, every managed resource of every given state. Without it, nothing is to be listed.
-    #[allow(dead_code)]
     pub all_managed: Option<&'a [&'a Resource]>,
     /// Whether an observation shows a resource gone or really changed, and so is worth a `last_changed`.
-    #[allow(dead_code)]
     pub has_drifted: &'a dyn Fn(&Resource, &Observation) -> bool,
+    folders: &'a [&'a Path],
     unmanaged: RefCell<BTreeSet<UnmanagedObject>>,
     failed_listings: RefCell<BTreeSet<String>>,
     network: &'a Network,
@@ -37,7 +36,8 @@ impl<'a> ProviderRun<'a> {
                 block: group.block,
                 environment,
             },
-            folder: group.folder,
+            folder: group.folders.first().copied().unwrap_or(Path::new(".")),
+            folders: &group.folders,
             resources: &group.resources,
             all_managed: group.all_managed,
             has_drifted: group.has_drifted,
@@ -69,6 +69,13 @@ impl<'a> ProviderRun<'a> {
         Client::new(self.network, connection)
     }
 
+    /// Where the relative files that a resource names are looked for.
+    pub fn folder_of(&self, resource: &Resource) -> &'a Path {
+        let mut resources = self.resources.iter();
+        let position = resources.position(|other| std::ptr::eq(*other, resource));
+        position.map_or(self.folder, |position| self.folders[position])
+    }
+
     /// Says it once, however many resources it concerns.
     pub fn remark(&self, remark: Remark) {
         let mut remarks = self.remarks.borrow_mut();
@@ -78,7 +85,6 @@ impl<'a> ProviderRun<'a> {
     }
 
     /// Takes the objects of one listing that no state holds. A failure makes the audit incomplete.
-    #[allow(dead_code)]
     pub fn add_unmanaged(&self, listing: Result<Vec<UnmanagedObject>, Failure>) {
         match listing {
             Ok(objects) => self.unmanaged.borrow_mut().extend(objects),

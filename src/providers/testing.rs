@@ -81,7 +81,7 @@ pub async fn observe_with(
     let group = Group {
         provider,
         block: &block(arguments),
-        folder: Path::new("."),
+        folders: vec![Path::new("."); all.len()],
         resources: all.clone(),
         all_managed: extras.unmanaged.then_some(&all),
         has_drifted: &|_, _| extras.drifted,

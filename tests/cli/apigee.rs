@@ -1,4 +1,6 @@
-//! Apigee: the wrong revision under both providers, what only looks like it, masked values and order.
+//! Apigee: the wrong revision under both providers, and what only looks like it.
+
+mod platform;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use md5::Md5;
@@ -294,7 +296,8 @@ fn google(api: &Api, revision: &str) -> Project {
         "md5hash": hash, "detect_md5hash": hash, "latest_revision_id": "1", "revision": ["1"],
         "meta_data": [{"last_modified_at": "1"}],
     });
-    let deployment = json!({"id": "d", "org_id": "acme", "environment": "dev", "proxy_id": "shop", "revision": "1"});
+    let id = "organizations/acme/environments/dev/apis/shop/revisions/1/deployments";
+    let deployment = json!({"id": id, "org_id": "acme", "environment": "dev", "proxy_id": "shop", "revision": "1"});
     let configuration = format!(
         r#"resource "google_apigee_api" "shop" {{
              org_id        = "acme"
@@ -337,94 +340,5 @@ fn googles_provider_replaces_a_deployment_after_anyones_upload() {
         google(&shared, LATEST).file("shop.zip", "new"),
     ] {
         assert!(quiet.check("").exits(0).findings().is_empty());
-    }
-}
-
-#[test]
-fn a_masked_value_is_unconfirmed_and_a_removed_key_is_drift_and_neither_is_shown() {
-    let stored = json!({"id": "keys", "name": "keys", "encrypted": true, "sensitive_entry": {"backend": "sesame"}});
-    for (entries, expected) in [
-        (
-            json!([{"name": "backend", "value": "*****"}]),
-            "warning? equivalent-value",
-        ),
-        (json!([]), "error changed"),
-    ] {
-        let api = Api::start();
-        api.serve(
-            &format!("{ORG}/keyvaluemaps/keys"),
-            json!({"name": "keys", "encrypted": true, "entry": entries}),
-        );
-        let project = project(&api, &[("apigee_organization_kvm.keys", stored.clone())]);
-        for arguments in ["--record seen.json", "--replay seen.json"] {
-            let run = project.check(arguments);
-            assert!(
-                matches!(&run.findings()[..], [only] if only.starts_with(expected)),
-                "{run:?}"
-            );
-            assert!(!run.stdout.contains("unset in the API"), "{run:?}");
-            assert!(!(run.stdout + &project.read("seen.json")).contains("sesame"));
-        }
-    }
-}
-
-#[test]
-fn a_credential_that_is_gone_is_reported_without_its_key() {
-    let api = Api::start();
-    let absent =
-        json!({"code": "keymanagement.service.InvalidClientIdForGivenApp", "message": "No."});
-    api.serve(
-        &format!("{ORG}/developers/a@example.com/apps/shop"),
-        json!({"name": "shop"}),
-    );
-    api.answer(
-        &format!("{ORG}/developers/a@example.com/apps/shop/keys/sesame-key"),
-        404,
-        absent,
-    );
-    let credential = json!({"id": "a@example.com:shop:sesame-key", "consumer_key": "sesame-key"});
-    let project = project(
-        &api,
-        &[("apigee_developer_app_credential.shop", credential)],
-    );
-    let run = project.check("-v --record seen.json");
-    assert_eq!(
-        run.findings(),
-        ["error missing apigee_developer_app_credential.shop"]
-    );
-    assert!(
-        ![run.stdout, run.stderr, project.read("seen.json")]
-            .concat()
-            .contains("sesame")
-    );
-}
-
-#[test]
-fn order_is_a_false_diff_in_host_names_and_nothing_in_a_products_sets() {
-    let group = json!({"id": "g", "org_id": "organizations/acme", "name": "public", "hostnames": ["a", "b"]});
-    let product = json!({"id": "gold", "name": "gold", "scopes": ["read", "write"]});
-    for (hostnames, expected) in [
-        (["b", "a"], "warning reordered-list"),
-        (["b", "c"], "error changed"),
-    ] {
-        let api = Api::start();
-        api.serve(
-            &format!("{ORG}/envgroups/public"),
-            json!({"name": "public", "hostnames": hostnames}),
-        );
-        api.serve(
-            &format!("{ORG}/apiproducts/gold"),
-            json!({"name": "gold", "scopes": ["write", "read"]}),
-        );
-        let resources = [
-            ("google_apigee_envgroup.public", group.clone()),
-            ("apigee_product.gold", product.clone()),
-        ];
-        let alarms = project(&api, &resources).check("").alarms();
-        let expected = format!("{expected} google_apigee_envgroup.public hostnames");
-        assert!(
-            matches!(&alarms[..], [only] if only.starts_with(&expected)),
-            "{alarms:?}"
-        );
     }
 }

@@ -2,37 +2,20 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use futures::future::join_all;
-
-use super::listing::{APPS, DEVELOPERS, all_unreadable};
-use super::location::{self, Path};
-use super::organization::{Objects, Organization, absent_or_unreadable, paths};
-use super::views;
+use super::collections::{ALL_APPS, APPS, DEVELOPERS};
+use super::listing::all_unreadable;
+use super::location::{self, Located, Path};
+use super::organization::{Objects, Organization, absent_or_unreadable};
+use super::{google_views, views};
 use crate::http::Failure;
-use crate::model::{Live, Resource, Value};
+use crate::model::{Live, Value};
 use crate::providers::lookup::{FEW, identified};
 
-pub async fn observe(api: &Organization<'_>, resources: &[&Resource]) -> Vec<Live> {
-    let paths = paths(resources);
+pub async fn objects<'p>(api: &Organization<'_>, paths: BTreeSet<Path<'p>>) -> Objects<'p> {
     let listed = list(api, &paths)
         .await
         .unwrap_or_else(|failure| all_unreadable(&paths, &failure));
-    let apps = api.complete(listed, paths, "name").await;
-    let view = async |resource: &Resource| {
-        let app = apps[&location::path(resource)].clone()?;
-        match resource.type_name() {
-            "apigee_developer_app" => Ok(views::app(&app)),
-            _ => credential(api, &app, resource)
-                .await
-                .map(|credential| views::credential(&credential)),
-        }
-    };
-    join_all(
-        resources
-            .iter()
-            .map(async |resource| view(resource).await.map_or_else(|live| live, Live::Found)),
-    )
-    .await
+    api.complete(&APPS, listed, paths).await
 }
 
 /// The organization's list names an app's owner by ID, and the state by address, so the owners are found first.
@@ -43,7 +26,7 @@ async fn list<'p>(
     if paths.len() <= FEW {
         return Ok(Objects::new());
     }
-    let owner_of = |path: &Path<'p>| vec![DEVELOPERS.collection, path[1]];
+    let owner_of = |path: &Path<'p>| DEVELOPERS.path_of(&[path[1]]);
     let owners = DEVELOPERS
         .objects(api, paths.iter().map(owner_of).collect())
         .await;
@@ -57,8 +40,8 @@ async fn list<'p>(
             .get(&(app["developerId"].text(), app["name"].text()))
             .map(|&path| path.clone())
     };
-    let apps = APPS
-        .scan(api, wanted.len(), |app| path_of(app).is_some())
+    let apps = ALL_APPS
+        .scan(api, &["apps"], wanted.len(), |app| path_of(app).is_some())
         .await?;
     Ok(apps
         .into_values()
@@ -66,26 +49,40 @@ async fn list<'p>(
         .collect())
 }
 
-async fn credential(
+/// A listing may leave out keys that are revoked, so an app that lacks a key of the state's is asked for by name.
+pub async fn google_view(
     api: &Organization<'_>,
+    located: &Located<'_>,
     app: &Value,
-    resource: &Resource,
 ) -> Result<Value, Live> {
-    let [_, _, key] = location::id_parts(resource);
-    if let Some(held) = app["credentials"]
-        .items()
-        .iter()
-        .find(|held| held["consumerKey"].as_str() == Some(key))
-    {
-        return Ok(held.clone());
+    let stored = &located.resource.attributes;
+    let mut stored_keys = stored["credentials"].items().iter();
+    if stored_keys.all(|key| credential(app, key["consumer_key"].text()).is_some()) {
+        Ok(google_views::app(app, stored))
+    } else {
+        let whole = api.fetch(&APPS, &located.path).await?;
+        Ok(google_views::app(&whole, stored))
+    }
+}
+
+pub async fn credential_view(
+    api: &Organization<'_>,
+    located: &Located<'_>,
+    app: &Value,
+) -> Result<Value, Live> {
+    let key = located.last_name;
+    if let Some(held) = credential(app, key) {
+        return Ok(views::credential(held));
     }
     let request = api
-        .at(&location::path(resource))
+        .at(&located.path)
         .segment("keys")
         .secret_segment(&key.into());
-    Ok(identified(
-        &api.read(&request).await.map_err(absent_or_unreadable)?,
-        "consumerKey",
-        key,
-    )?)
+    let answer = api.read(&request).await.map_err(absent_or_unreadable)?;
+    Ok(views::credential(&identified(&answer, "consumerKey", key)?))
+}
+
+fn credential<'v>(app: &'v Value, key: &str) -> Option<&'v Value> {
+    let mut credentials = app["credentials"].items().iter();
+    credentials.find(|held| held["consumerKey"].as_str() == Some(key))
 }

@@ -1,85 +1,117 @@
 //! Proxies and shared flows with their deployments. Both are bundles, whose revisions belong to the organization.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use futures::future::join_all;
 
+use super::collections::Collection;
 use super::deployments::{self, Deployment};
-use super::listing::Listing;
-use super::organization::{Organization, paths};
-use super::{google_views, location};
+use super::kinds::Reading;
+use super::location::{self, Located};
+use super::organization::{Organization, last_changed};
+use super::{exports, google_views};
 use crate::http::Failure;
-use crate::model::{Live, Observation, Related, Resource, Revisions, Value};
+use crate::model::{Live, Observation, Related, Revisions, Value};
+use crate::providers::run::ProviderRun;
 
 pub async fn observe(
+    run: &ProviderRun<'_>,
     api: &Organization<'_>,
-    listing: &Listing,
-    resources: &[&Resource],
+    collection: &Collection,
+    batch: &[Located<'_>],
 ) -> Vec<Observation> {
-    let bundles = listing.objects(api, paths(resources)).await;
-    let deployed = resources
-        .iter()
-        .filter(|resource| is_deployment(resource))
-        .map(|resource| location::path(resource));
-    let deployed = deployed
-        .filter_map(|path| Some((location::name(&path), bundles[&path].as_ref().ok()?)))
-        .collect();
-    let deployments = deployments::of_bundles(api, listing.collection, &deployed).await;
-    let observe = async |resource: &Resource| -> Result<Observation, Live> {
-        let path = location::path(resource);
-        let bundle = bundles[&path].as_ref().map_err(Live::clone)?;
-        let newest = newest(bundle)?;
-        let (live, running) = if is_deployment(resource) {
-            let running = deployments[location::name(&path)]
-                .as_deref()
-                .map_err(Live::clone)?;
-            (
-                deployments::find(api, resource, running)
-                    .await
-                    .map_or_else(|live| live, Live::Found),
-                running,
-            )
-        } else if location::is_googles(resource) {
-            (Live::Found(google_views::bundle(bundle, newest)), &[][..])
+    let name_of = |located: &Located<'_>| location::name(&located.path).to_owned();
+    let names: Vec<_> = batch.iter().map(name_of).collect();
+    let paths = names.iter().map(|name| collection.path_of(&[name]));
+    let bundles = collection.objects(api, paths.collect()).await;
+
+    let (mut deployed_bundles, mut deployed_revisions) = (BTreeMap::new(), HashSet::new());
+    for (located, name) in batch.iter().zip(&names) {
+        if is_deployment(located)
+            && let Ok(bundle) = &bundles[&collection.path_of(&[name])]
+        {
+            deployed_bundles.insert(name.as_str(), bundle);
+            deployed_revisions.insert((name, located.resource.attributes["revision"].as_u64()));
+        }
+    }
+    let deployments = deployments::of_bundles(api, collection, &deployed_bundles).await;
+
+    let observe = async |located: &Located<'_>, name: &String| -> Result<Observation, Live> {
+        let bundle = bundles[&collection.path_of(&[name])]
+            .as_ref()
+            .map_err(Live::clone)?;
+        if is_deployment(located) {
+            let running = deployments[name.as_str()].as_deref().map_err(Live::clone)?;
+            observe_deployment(api, located, bundle, running).await
         } else {
-            (
-                Live::Found(Value::object([("revision", newest.into())])),
-                &[][..],
-            )
-        };
-        let revisions = Revisions {
-            newest: Some(newest),
-            listed_last: bundle["revision"].items().last().and_then(Value::as_u64),
-            deployed: by_environment(running),
-        };
-        Ok(Observation {
-            live,
-            related: Related {
-                revisions: Some(revisions),
-                ..Related::default()
-            },
-        })
+            let is_deployed = |revision| deployed_revisions.contains(&(name, Some(revision)));
+            let mismatch = exports::compare(run, api, located, bundle, is_deployed).await;
+            let revisions = Revisions {
+                mismatch,
+                ..revisions(bundle)?
+            };
+            Ok(observe_bundle(located, bundle, revisions))
+        }
     };
-    join_all(
-        resources
-            .iter()
-            .map(async |resource| observe(resource).await.unwrap_or_else(Observation::from)),
-    )
-    .await
+    let observations = batch.iter().zip(&names).map(async |(located, name)| {
+        observe(located, name)
+            .await
+            .unwrap_or_else(Observation::from)
+    });
+    join_all(observations).await
 }
 
-fn is_deployment(resource: &Resource) -> bool {
-    resource.type_name().ends_with("_deployment")
+fn is_deployment(located: &Located<'_>) -> bool {
+    matches!(located.kind.reading, Reading::Deployment(_))
+}
+
+fn observe_bundle(located: &Located<'_>, bundle: &Value, revisions: Revisions) -> Observation {
+    let newest = revisions.newest.unwrap_or_default();
+    let view = if located.kind.is_googles() {
+        google_views::bundle(bundle, newest)
+    } else {
+        Value::object([("revision", newest.into())])
+    };
+    Observation {
+        live: Live::Found(view),
+        related: Related {
+            revisions: Some(revisions),
+            last_changed: last_changed(bundle),
+            ..Related::default()
+        },
+    }
+}
+
+async fn observe_deployment(
+    api: &Organization<'_>,
+    located: &Located<'_>,
+    bundle: &Value,
+    running: &[Deployment],
+) -> Result<Observation, Live> {
+    let revisions = Revisions {
+        deployed: by_environment(running),
+        ..revisions(bundle)?
+    };
+    let view = deployments::find(api, located, running).await;
+    Ok(Observation {
+        live: view.map_or_else(|live| live, Live::Found),
+        related: Related {
+            revisions: Some(revisions),
+            last_changed: deployments::last_changed(located, running),
+            ..Related::default()
+        },
+    })
 }
 
 /// The API sorts revisions as text: 1, 10, 2.
-fn newest(bundle: &Value) -> Result<u64, Failure> {
-    bundle["revision"]
-        .items()
-        .iter()
-        .filter_map(Value::as_u64)
-        .max()
-        .ok_or_else(|| Failure::lacking("revision"))
+fn revisions(bundle: &Value) -> Result<Revisions, Failure> {
+    let listed = bundle["revision"].items();
+    let newest = listed.iter().filter_map(Value::as_u64).max();
+    Ok(Revisions {
+        newest: Some(newest.ok_or_else(|| Failure::lacking("revision"))?),
+        listed_last: listed.last().and_then(Value::as_u64),
+        ..Revisions::default()
+    })
 }
 
 fn by_environment(deployments: &[Deployment]) -> BTreeMap<String, Vec<u64>> {

@@ -3,20 +3,24 @@
 use std::collections::{BTreeMap, HashMap};
 
 use futures::future::join_all;
+use jiff::Timestamp;
 
-use super::listing::{PROXIES, is_refused_listing};
-use super::location;
-use super::organization::{Organization, Product, absent_or_unreadable};
+use super::collections::{Collection, PROXIES};
+use super::listing::is_refused_listing;
+use super::location::Located;
+use super::organization::{Organization, Product, absent_or_unreadable, timestamp};
 use crate::http::{Failure, Request};
-use crate::model::{Live, Resource, Value};
+use crate::model::{LastChanged, Live, Value};
 use crate::providers::lookup::FEW;
 
 #[derive(Clone)]
 pub struct Deployment {
-    bundle: String,
+    pub bundle: String,
     pub environment: String,
     pub revision: u64,
     service_account: String,
+    /// Only X tells.
+    started: Option<Timestamp>,
 }
 
 impl Deployment {
@@ -41,23 +45,28 @@ impl Deployment {
             service_account: service_account
                 .trim_start_matches("projects/-/serviceAccounts/")
                 .into(),
+            started: None,
         })
     }
 
     fn of_x(api: &Value) -> Result<Self, Failure> {
-        Self::new(
+        let deployment = Self::new(
             &api["apiProxy"],
             &api["environment"],
             &api["revision"],
             api["serviceAccount"].text(),
-        )
+        )?;
+        Ok(Self {
+            started: timestamp(&api["deployStartTime"]),
+            ..deployment
+        })
     }
 }
 
 /// Where each of `bundles` runs, by its name.
 pub async fn of_bundles<'n>(
     api: &Organization<'_>,
-    collection: &str,
+    collection: &Collection,
     bundles: &BTreeMap<&'n str, &Value>,
 ) -> HashMap<&'n str, Result<Vec<Deployment>, Live>> {
     let product = bundles
@@ -84,9 +93,12 @@ pub async fn of_bundles<'n>(
         }
     }
     let of = async |name| {
-        list(api, &api.at(&[collection, name, "deployments"]))
-            .await
-            .map_err(absent_or_unreadable)
+        list(
+            api,
+            &api.at(&collection.path_of(&[name])).segment("deployments"),
+        )
+        .await
+        .map_err(absent_or_unreadable)
     };
     join_all(bundles.keys().map(async |&name| (name, of(name).await)))
         .await
@@ -95,9 +107,13 @@ pub async fn of_bundles<'n>(
 }
 
 /// The request for all of an organization's deployments. Edge has none for shared flows.
-fn listing(api: &Organization<'_>, collection: &str, product: Option<Product>) -> Option<Request> {
+fn listing(
+    api: &Organization<'_>,
+    collection: &Collection,
+    product: Option<Product>,
+) -> Option<Request> {
     let all = api.at(&["deployments"]);
-    match (product?, collection == PROXIES.collection) {
+    match (product?, *collection == PROXIES) {
         (Product::Edge, true) => Some(
             all.query("includeServerStatus", false)
                 .query("includeApiConfig", false),
@@ -111,18 +127,18 @@ fn listing(api: &Organization<'_>, collection: &str, product: Option<Product>) -
 /// The view of a deployment resource. Where `running` does not settle it, the path that the provider reads does.
 pub async fn find(
     api: &Organization<'_>,
-    resource: &Resource,
+    located: &Located<'_>,
     running: &[Deployment],
 ) -> Result<Value, Live> {
-    let environment = location::environment(resource);
+    let environment = located.environment().unwrap_or_default();
     let here: Vec<_> = running
         .iter()
         .filter(|deployment| deployment.environment == environment)
         .collect();
-    let own = api.at(&[vec!["environments", environment], location::path(resource)].concat());
+    let own = api.at(&located.path);
     // For Google's provider the revision is part of what a deployment is: another one is not this one, changed.
-    let (deployment, revision) = if location::is_googles(resource) {
-        let revision = &resource.attributes["revision"];
+    let (deployment, revision) = if located.kind.is_googles() {
+        let revision = &located.resource.attributes["revision"];
         let deployment = match here
             .into_iter()
             .find(|deployment| Some(deployment.revision) == revision.as_u64())
@@ -158,6 +174,28 @@ pub async fn find(
     ]))
 }
 
+/// When the environment last began to deploy the bundle.
+pub fn last_changed(located: &Located<'_>, running: &[Deployment]) -> Option<LastChanged> {
+    let here = running
+        .iter()
+        .filter(|deployment| Some(deployment.environment.as_str()) == located.environment());
+    let at = here.filter_map(|deployment| deployment.started).max()?;
+    Some(LastChanged { at, by: None })
+}
+
+/// All that one environment runs of a collection of bundles.
+pub async fn in_environment(
+    api: &Organization<'_>,
+    collection: &Collection,
+    environment: &str,
+) -> Result<Vec<Deployment>, Failure> {
+    let mut request = api.at(&["environments", environment, "deployments"]);
+    if *collection != PROXIES {
+        request = request.query("sharedFlows", true);
+    }
+    list(api, &request).await
+}
+
 async fn list(api: &Organization<'_>, request: &Request) -> Result<Vec<Deployment>, Failure> {
     let answer = api.read(request).await?;
     match (answer.get("name"), answer.get("deployments")) {
@@ -190,6 +228,12 @@ fn of_edge(answer: &Value) -> Result<Vec<Deployment>, Failure> {
         }
         environment if matches!(answer["revision"], Value::List(_)) => {
             groups.push([&answer["name"], environment, &answer["revision"]]);
+        }
+        // The answer is one environment.
+        _ if matches!(answer["aPIProxy"], Value::List(_)) => {
+            for bundle in answer["aPIProxy"].items() {
+                groups.push([&bundle["name"], &answer["name"], &bundle["revision"]]);
+            }
         }
         _ => return Err(Failure::lacking("environment")),
     }

@@ -1,16 +1,12 @@
-//! The settings of Google's provider: an access token, or a key that is exchanged for one.
+//! The settings of Google's provider: whose credentials to use, and which account to impersonate.
 
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
-use jsonwebtoken::{Algorithm, EncodingKey, Header};
-use serde_json::json;
-
 use super::DIALECT;
-use super::login::oauth_session;
+use super::google_tokens::{Impersonation, TokenSource};
 use crate::files;
-use crate::http::{Client, Connection, Credential, Endpoint, Failure, Login, Payload};
-use crate::model::{Remark, Value};
+use crate::http::{Client, Connection, Credential, Endpoint, Failure};
+use crate::model::Value;
 use crate::providers::run::ProviderRun;
 use crate::providers::settings::{Setting, Settings};
 
@@ -31,43 +27,37 @@ const IMPERSONATE: Setting = Setting::new(
     "impersonate_service_account",
     &["GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"],
 );
-
-const TOKEN_URL: &str = "https://oauth2.googleapis.com/token";
-/// Apigee has no narrower scope. The account's role is what limits it to reading.
-const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
-const ASSERTION_SECONDS: i64 = 3600;
-
-enum Proof {
-    Token(Credential),
-    Key(Box<Login>),
-}
+const DELEGATES: &str = "impersonate_service_account_delegates";
+const IMPERSONATION_ENDPOINT: Setting = Setting::new(
+    "iam_credentials_custom_endpoint",
+    &["GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT"],
+);
+/// A metadata server is asked only where this names one, since elsewhere the attempt would only wait.
+const METADATA_HOST: &str = "GCE_METADATA_HOST";
 
 pub async fn connect<'a>(
     run: &ProviderRun<'a>,
     organizations: String,
 ) -> Result<Client<'a>, Failure> {
-    let settings = &run.settings;
-    let default = format!(
-        "https://apigee.{}/v1/",
-        settings.text(&UNIVERSE)?.unwrap_or("googleapis.com")
-    );
-    let endpoint = settings.endpoint(&ENDPOINT, Some(&default))?;
-    let proof = proof(run)?;
-    if settings.text(&IMPERSONATE) != Ok(None) {
-        run.remark(Remark::note(
-            "Apigee is read with the credentials themselves, not as the impersonated account",
-        ));
-    }
+    let endpoint = service_endpoint(&run.settings, &ENDPOINT, "apigee")?;
+    let source = impersonated(&run.settings, own_source(run)?)?;
     let mut client = run.connect(Connection::new(endpoint, DIALECT), Some(organizations));
-    match proof {
-        Proof::Token(credential) => client.authorize(credential),
-        Proof::Key(login) => client.log_in(*login).await?,
-    }
+    let token = source.token(run, &client).await?;
+    client.authorize(Credential::bearer(&token.into())?);
     Ok(client)
 }
 
+fn service_endpoint(
+    settings: &Settings,
+    custom: &Setting,
+    service: &str,
+) -> Result<Endpoint, Failure> {
+    let universe = settings.text(&UNIVERSE)?.unwrap_or("googleapis.com");
+    settings.endpoint(custom, Some(&format!("https://{service}.{universe}/v1/")))
+}
+
 /// Either argument comes before any variable, and a token before a key.
-fn proof(run: &ProviderRun<'_>) -> Result<Proof, Failure> {
+fn own_source(run: &ProviderRun<'_>) -> Result<TokenSource, Failure> {
     let settings = &run.settings;
     let argument = |setting: &Setting| settings.text(&Setting::new(setting.argument, &[]));
     let token = match argument(&TOKEN)? {
@@ -75,21 +65,34 @@ fn proof(run: &ProviderRun<'_>) -> Result<Proof, Failure> {
         token => token,
     };
     if let Some(token) = token {
-        return Ok(Proof::Token(Credential::bearer(
-            &text_or_file(run, token).into(),
-        )?));
+        return Ok(TokenSource::Token(text_or_file(run, token)));
     }
-    let key = match settings.text(&KEY)? {
-        Some(key) => text_or_file(run, key),
-        None => gcloud_login(settings).ok_or_else(|| settings.missing(&[TOKEN, KEY]))?,
+    let given = settings.text(&KEY)?.map(|key| text_or_file(run, key));
+    let Some(text) = given.or_else(|| gcloud_login(settings)) else {
+        let host = settings.environment.get(METADATA_HOST);
+        return match host.filter(|host| !host.is_empty()) {
+            Some(host) => Ok(TokenSource::MetadataServer(host.clone())),
+            None => Err(settings.missing(&[TOKEN, KEY])),
+        };
     };
-    let key = serde_json::from_str(&key).map_err(|_| {
-        settings.fault(
-            &KEY,
-            "is neither a key in JSON nor the path of a file that holds one",
-        )
-    })?;
-    Ok(Proof::Key(Box::new(login(settings, &key)?)))
+    let file = serde_json::from_str(&text)
+        .map_err(|_| "is neither a key in JSON nor the path of a file that holds one");
+    file.and_then(|file| TokenSource::of_file(&file))
+        .map_err(|fault| settings.fault(&KEY, fault))
+}
+
+fn impersonated(settings: &Settings, own: TokenSource) -> Result<TokenSource, Failure> {
+    let Some(account) = settings.text(&IMPERSONATE)? else {
+        return Ok(own);
+    };
+    let delegates = settings.block.arguments.get(DELEGATES);
+    let delegates = delegates.unwrap_or(&Value::Null);
+    if delegates.has_unknown() {
+        let fault = "cannot be evaluated; pass --var or --plan";
+        return Err(settings.fault(&Setting::new(DELEGATES, &[]), fault));
+    }
+    let endpoint = service_endpoint(settings, &IMPERSONATION_ENDPOINT, "iamcredentials")?;
+    Ok(Impersonation::by(own, &endpoint, account, delegates))
 }
 
 /// The provider takes either for both settings.
@@ -121,55 +124,4 @@ fn gcloud_login(settings: &Settings) -> Option<String> {
 /// The cause of a failure is dropped, since it would quote what may be a secret.
 fn read(path: &Path) -> Option<String> {
     path.is_file().then(|| files::read(path).ok())?
-}
-
-fn login(settings: &Settings, key: &Value) -> Result<Login, Failure> {
-    let url = key["token_uri"].as_str().unwrap_or(TOKEN_URL);
-    let fields = match key["type"].text() {
-        "service_account" => {
-            let assertion = assertion(key, url)
-                .map_err(|_| settings.fault(&KEY, "holds no valid private key"))?;
-            vec![
-                (
-                    "grant_type",
-                    "urn:ietf:params:oauth:grant-type:jwt-bearer".into(),
-                ),
-                ("assertion", assertion.into()),
-            ]
-        }
-        "authorized_user" => {
-            let held = ["client_id", "client_secret", "refresh_token"]
-                .map(|name| (name, key[name].text().into()));
-            [("grant_type", "refresh_token".into())]
-                .into_iter()
-                .chain(held)
-                .collect()
-        }
-        _ => {
-            let fault = "is not the key of a service account or a user; set GOOGLE_OAUTH_ACCESS_TOKEN instead";
-            return Err(settings.fault(&KEY, fault));
-        }
-    };
-    let endpoint = Endpoint::parse(url)
-        .ok_or_else(|| settings.fault(&KEY, "has a `token_uri` that is no URL"))?;
-    let request = endpoint.at([""; 0]);
-    Ok(Login {
-        request,
-        credential: None,
-        payload: Payload::Form(fields),
-        session: oauth_session,
-    })
-}
-
-fn assertion(key: &Value, audience: &str) -> jsonwebtoken::errors::Result<String> {
-    let now = Timestamp::now().as_second();
-    let issuer = key["client_email"].text();
-    let claims = json!({"iss": issuer, "scope": SCOPE, "aud": audience, "iat": now, "exp": now + ASSERTION_SECONDS});
-    let mut header = Header::new(Algorithm::RS256);
-    header.kid = key["private_key_id"].as_str().map(String::from);
-    jsonwebtoken::encode(
-        &header,
-        &claims,
-        &EncodingKey::from_rsa_pem(key["private_key"].text().as_bytes())?,
-    )
 }

@@ -1,8 +1,11 @@
 //! What is audited of each type of Google's provider, whose attributes are the API's fields in snake case.
 
+use std::collections::BTreeSet;
+
 use self::Field::{Block, Blocks, Flag, List, Number, Text};
 use super::views::list;
 use crate::model::Value;
+use crate::providers::view::{View, only};
 
 /// X leaves out whatever is false or empty, so each kind of field says what its absence means.
 enum Field {
@@ -105,6 +108,37 @@ const TARGET_SERVER: &[Field] = &[
     Block("s_sl_info", TLS),
 ];
 
+const ORGANIZATION: &[Field] = &[
+    Text("display_name"),
+    Text("description"),
+    Text("analytics_region"),
+    Text("authorized_network"),
+    Flag("disable_vpc_peering"),
+    Text("runtime_type"),
+    Text("billing_type"),
+    Text("api_consumer_data_location"),
+    Text("api_consumer_data_encryption_key_name"),
+    Text("control_plane_encryption_key_name"),
+    Text("runtime_database_encryption_key_name"),
+];
+
+const INSTANCE: &[Field] = &[
+    Text("location"),
+    Text("display_name"),
+    Text("description"),
+    Text("peering_cidr_range"),
+    Text("disk_encryption_key_name"),
+    List("consumer_accept_list"),
+    Block("access_logging_config", &[Flag("enabled"), Text("filter")]),
+];
+
+const DEVELOPER: &[Field] = &[
+    Text("first_name"),
+    Text("last_name"),
+    Text("user_name"),
+    ATTRIBUTES,
+];
+
 const BUNDLE: &[Field] = &[
     List("revision"),
     Block(
@@ -117,21 +151,100 @@ const BUNDLE: &[Field] = &[
     ),
 ];
 
+/// The API keeps an app's products and scopes on its keys, of which nothing else enters the view.
+pub fn app(api: &Value, stored: &Value) -> Value {
+    let keys = api["credentials"].items();
+    // Newer providers, which also have `consumer_key`, read all keys, and older ones the first.
+    let reads_all = stored.get("consumer_key").is_some();
+    let granted = |name: &'static str, of_key: fn(&Value) -> Vec<&Value>| {
+        let of_all: BTreeSet<_> = keys.iter().flat_map(of_key).collect();
+        let granted = if reads_all || of_all == stored[name].items().iter().collect() {
+            of_all
+        } else {
+            keys.iter().take(1).flat_map(of_key).collect()
+        };
+        (name, granted.into_iter().cloned().collect())
+    };
+    read(api, &[Text("callback_url"), Text("status"), ATTRIBUTES]).with([
+        granted("api_products", |key| {
+            let grants = key["apiProducts"].items().iter();
+            grants.map(|grant| &grant["apiproduct"]).collect()
+        }),
+        granted("scopes", |key| key["scopes"].items().iter().collect()),
+    ])
+}
+
+/// Of an environment, to an instance or to a group.
+pub fn attachment(api: &Value) -> Value {
+    read(api, &[Text("environment")])
+}
+
 /// A listing has no `latestRevisionId`.
 pub fn bundle(api: &Value, newest: u64) -> Value {
     read(api, BUNDLE).with([("latest_revision_id", newest.to_string().into())])
+}
+
+pub fn developer(api: &Value) -> Value {
+    read(api, DEVELOPER)
+}
+
+pub fn endpoint_attachment(api: &Value) -> Value {
+    read(api, &[Text("location"), Text("service_attachment")])
 }
 
 pub fn environment(api: &Value) -> Value {
     read(api, ENVIRONMENT)
 }
 
+/// `None` where no shared flow is attached.
+pub fn flow_hook(api: &Value) -> Option<Value> {
+    // The default is true and X may leave out a false, so an absent one says nothing.
+    let view = View::of(api)
+        .rename("continue_on_error", "continueOnError")
+        .rename("sharedflow", "sharedFlow")
+        .set("description", api["description"].text());
+    (!api["sharedFlow"].is_empty()).then(|| view.finish())
+}
+
 pub fn group(api: &Value) -> Value {
     read(api, &[List("hostnames")])
 }
 
+pub fn instance(api: &Value) -> Value {
+    read(api, INSTANCE)
+}
+
+pub fn map_entry(api: &Value) -> Value {
+    read(api, &[Text("value")])
+}
+
+pub fn nat_address(api: &Value) -> Value {
+    let is_active = api["state"].text() == "ACTIVE";
+    read(api, &[Text("ip_address")]).with([("activate", is_active.into())])
+}
+
+/// Like the provider, this puts the properties into the state's order, with new ones last.
+pub fn organization(api: &Value, stored: &Value) -> Value {
+    let stored = only(&stored["properties"])["property"].items();
+    let position = |property: &Value| {
+        let same_name = |held: &Value| held["name"] == property["name"];
+        stored.iter().position(same_name).unwrap_or(stored.len())
+    };
+    let listed = api["properties"]["property"].items().iter();
+    let mut properties: Vec<_> = listed.map(|property| read(property, PAIR)).collect();
+    properties.sort_by_key(position);
+    let block = (!properties.is_empty())
+        .then(|| Value::object([("property", Value::from_iter(properties))]));
+    read(api, ORGANIZATION).with([("properties", Value::from_iter(block))])
+}
+
 pub fn product(api: &Value) -> Value {
     read(api, PRODUCT)
+}
+
+pub fn reference(api: &Value) -> Value {
+    let fields = [Text("refers"), Text("resource_type"), Text("description")];
+    read(api, &fields)
 }
 
 pub fn target_server(api: &Value) -> Value {

@@ -1,54 +1,36 @@
-//! The collections that the API lists with their objects' contents, and how each is paged.
+//! Listings that give their objects' contents, and how each is paged.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use futures::future::join_all;
+
+use super::collections::Collection;
 use super::location::{self, Path};
-use super::organization::{Objects, Organization, Product, lives, paths};
+use super::organization::{Objects, Organization, Product};
 use crate::http::{Failure, Request};
-use crate::model::{Live, Resource, Value};
+use crate::model::Value;
 use crate::providers::lookup::FEW;
 
 pub const PAGE_SIZE: usize = 1000;
 
-pub const APPS: Listing = Listing {
-    flags: &["expand", "includeCred"],
-    ..Listing::new("apps", "app", "appId", Paging::StartKey("rows"))
-};
-pub const DEVELOPERS: Listing = Listing::new(
-    "developers",
-    "developer",
-    "email",
-    Paging::StartKeyOnEdge("count"),
-);
-pub const GROUPS: Listing = Listing {
-    flags: &[],
-    ..Listing::new("envgroups", "environmentGroups", "name", Paging::Token)
-};
-pub const PRODUCTS: Listing = Listing::new(
-    "apiproducts",
-    "apiProduct",
-    "name",
-    Paging::StartKey("count"),
-);
-pub const PROXIES: Listing = Listing::of_bundles("apis", "proxies");
-pub const SHARED_FLOWS: Listing = Listing::of_bundles("sharedflows", "sharedFlows");
-
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Listing {
-    pub collection: &'static str,
     /// The key of the list in an answer.
-    key: &'static str,
-    /// The field that identifies an object.
-    id: &'static str,
+    pub key: &'static str,
     /// The parameters that ask for contents as well as names.
-    flags: &'static [&'static str],
+    pub flags: &'static [&'static str],
     /// A field that a listed object has only if its contents are there.
-    proof: &'static str,
-    paging: Paging,
+    pub contents_field: &'static str,
+    pub paging: Paging,
 }
 
-enum Paging {
+/// Whatever the kind, a `nextPageToken` in an answer is followed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Paging {
     None,
     Token,
+    /// The API's reference names no larger page than the default.
+    TokenOfDefaultSize,
     /// A page begins with the last object of the one before. The named parameter sets its size.
     StartKey(&'static str),
     /// X gives no contents beyond the first page.
@@ -56,125 +38,143 @@ enum Paging {
 }
 
 impl Listing {
-    const fn new(
-        collection: &'static str,
-        key: &'static str,
-        id: &'static str,
-        paging: Paging,
-    ) -> Self {
+    pub const fn expanded(key: &'static str, paging: Paging) -> Self {
         Self {
-            collection,
             key,
-            id,
             flags: &["expand"],
-            proof: "createdAt",
+            contents_field: "createdAt",
             paging,
         }
     }
 
-    /// Edge answers with the names alone.
-    const fn of_bundles(collection: &'static str, key: &'static str) -> Self {
-        let flags = &["includeRevisions", "includeMetaData"];
+    pub const fn by_token(key: &'static str) -> Self {
         Self {
-            flags,
-            proof: "revision",
-            ..Self::new(collection, key, "name", Paging::None)
+            key,
+            flags: &[],
+            contents_field: "name",
+            paging: Paging::Token,
         }
     }
 
-    /// What is live of each resource, in order.
-    pub async fn find(
-        &self,
-        api: &Organization<'_>,
-        resources: &[&Resource],
-        view: fn(&Value) -> Value,
-    ) -> Vec<Live> {
-        lives(&self.objects(api, paths(resources)).await, resources, view)
+    /// Edge answers with the names alone.
+    pub const fn of_bundles(key: &'static str) -> Self {
+        Self {
+            key,
+            flags: &["includeRevisions", "includeMetaData"],
+            contents_field: "revision",
+            paging: Paging::None,
+        }
     }
 
+    fn first_page(&self, mut request: Request) -> Request {
+        for flag in self.flags {
+            request = request.query(flag, true);
+        }
+        if self.paging == Paging::Token {
+            request = request.query("pageSize", PAGE_SIZE);
+        }
+        request
+    }
+
+    fn page_after(&self, page: &Value, name_field: &str, first: Request) -> Option<Request> {
+        let objects = page[self.key].items();
+        let token = page["nextPageToken"].text();
+        if !token.is_empty() {
+            return Some(first.query("pageToken", token));
+        }
+        let last = objects.last()?;
+        match self.paging {
+            Paging::None | Paging::Token | Paging::TokenOfDefaultSize => None,
+            Paging::StartKeyOnEdge(_) if Product::of(last) != Some(Product::Edge) => None,
+            // On premises Edge does not page, so a longer answer is the whole.
+            Paging::StartKey(_) | Paging::StartKeyOnEdge(_) if objects.len() != PAGE_SIZE => None,
+            Paging::StartKey(size) | Paging::StartKeyOnEdge(size) => {
+                let start = last[name_field].text();
+                Some(first.query(size, PAGE_SIZE).query("startKey", start))
+            }
+        }
+    }
+}
+
+impl Collection {
+    /// The object at each path: from a listing of its parent where that is cheaper, and otherwise by name.
     pub async fn objects<'p>(
         &self,
         api: &Organization<'_>,
         paths: BTreeSet<Path<'p>>,
     ) -> Objects<'p> {
-        let names: BTreeSet<_> = paths.iter().map(location::name).collect();
-        let listed = self
-            .scan(api, names.len(), |object| {
-                names.contains(object[self.id].text())
-            })
-            .await;
-        let objects = match listed {
-            Ok(listed) => {
-                let object = |path: &Path<'p>| {
-                    Some((path.clone(), Ok(listed.get(location::name(path))?.clone())))
-                };
-                paths.iter().filter_map(object).collect()
+        let mut by_parent = BTreeMap::<_, BTreeSet<_>>::new();
+        for path in &paths {
+            if let Some((_, parent)) = path.split_last() {
+                by_parent.entry(parent).or_default().insert(path.clone());
             }
-            Err(failure) => all_unreadable(&paths, &failure),
-        };
-        api.complete(objects, paths, self.id).await
+        }
+        let listings = by_parent
+            .iter()
+            .map(|(parent, siblings)| self.listed_objects(api, parent, siblings));
+        let listed = join_all(listings).await.into_iter().flatten().collect();
+        api.complete(self, listed, paths).await
     }
 
-    /// Some of the `wanted` objects, by ID. It lists only while that is cheaper than asking for each.
+    async fn listed_objects<'p>(
+        &self,
+        api: &Organization<'_>,
+        parent: &[&str],
+        paths: &BTreeSet<Path<'p>>,
+    ) -> Objects<'p> {
+        let names: BTreeSet<_> = paths.iter().map(location::name).collect();
+        let is_wanted = |object: &Value| {
+            self.name_of(object)
+                .is_some_and(|name| names.contains(name))
+        };
+        match self.scan(api, parent, names.len(), is_wanted).await {
+            Ok(listed) => paths
+                .iter()
+                .filter_map(|path| {
+                    let object = listed.get(location::name(path))?;
+                    Some((path.clone(), Ok(object.clone())))
+                })
+                .collect(),
+            Err(failure) => all_unreadable(paths, &failure),
+        }
+    }
+
+    /// Some of the `wanted` objects below `parent`, by name. It lists only while that is cheaper than asking for each.
     pub async fn scan(
         &self,
         api: &Organization<'_>,
+        parent: &[&str],
         wanted: usize,
         is_wanted: impl Fn(&Value) -> bool,
     ) -> Result<BTreeMap<String, Value>, Failure> {
-        let first = self
-            .flags
-            .iter()
-            .fold(api.at(&[self.collection]), |request, flag| {
-                request.query(flag, true)
-            });
-        let first = if matches!(self.paging, Paging::Token) {
-            first.query("pageSize", PAGE_SIZE)
-        } else {
-            first
+        let mut found = BTreeMap::new();
+        let Some(listing) = self.listing.filter(|_| wanted > FEW) else {
+            return Ok(found);
         };
-        let (mut found, mut pages) = (BTreeMap::new(), 0);
-        let mut next = (wanted > FEW).then(|| first.clone());
+        let first = listing.first_page(api.at(parent));
+        let (mut next, mut pages) = (Some(first.clone()), 0);
         while let Some(request) = next.filter(|_| pages + found.len() < wanted) {
-            let page = match api.read(&request).await {
+            let page = match api.read_once(&request).await {
                 Err(failure) if is_refused_listing(&failure) => break,
                 page => page?,
             };
-            let whole = page[self.key]
-                .items()
-                .iter()
-                .filter(|object| object.get(self.proof).is_some());
-            found.extend(
-                whole
-                    .filter(|it| is_wanted(it))
-                    .map(|it| (it[self.id].text().to_owned(), it.clone())),
-            );
-            (next, pages) = (self.after(&page, first.clone()), pages + 1);
+            for object in page[listing.key].items() {
+                if object.get(listing.contents_field).is_some() && is_wanted(object) {
+                    let name = self.name_of(object).unwrap_or_default();
+                    found.insert(name.to_owned(), object.clone());
+                }
+            }
+            next = listing.page_after(&page, self.name_field, first.clone());
+            pages += 1;
         }
         Ok(found)
     }
-
-    fn after(&self, page: &Value, first: Request) -> Option<Request> {
-        let objects = page[self.key].items();
-        let (last, token) = (objects.last()?, page["nextPageToken"].text());
-        match self.paging {
-            Paging::None => None,
-            Paging::Token => (!token.is_empty()).then(|| first.query("pageToken", token)),
-            Paging::StartKeyOnEdge(_) if Product::of(last) != Some(Product::Edge) => None,
-            // On premises Edge does not page, so a longer answer is the whole.
-            Paging::StartKey(size) | Paging::StartKeyOnEdge(size) => (objects.len() == PAGE_SIZE)
-                .then(|| {
-                    first
-                        .query(size, PAGE_SIZE)
-                        .query("startKey", last[self.id].text())
-                }),
-        }
-    }
 }
 
-/// A role may read an object and not what lies beside it, and an installation may not know a parameter.
+/// A role may read an object and not what lies beside it, an installation may not know a parameter, and a parent or a
+/// later page may be gone. Each object then answers for itself.
 pub fn is_refused_listing(failure: &Failure) -> bool {
-    matches!(failure.status(), Some(400 | 403))
+    matches!(failure.status(), Some(400 | 403 | 404))
 }
 
 pub fn all_unreadable<'p>(paths: &BTreeSet<Path<'p>>, failure: &Failure) -> Objects<'p> {

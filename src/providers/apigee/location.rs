@@ -1,42 +1,47 @@
-//! Where a resource's object is. The provider `apigee` goes by the ID, and Google's by the arguments.
+//! Where a resource's object is, by its ID; and the ID of an object that no state holds.
 
-use crate::model::Resource;
+use super::kinds::Kind;
+use crate::model::{Live, Resource};
 
 /// Segments below an organization. The last is the object's name.
 pub type Path<'a> = Vec<&'a str>;
 
-/// For a deployment this is what it deploys, and for a credential its app.
-pub fn path(resource: &Resource) -> Path<'_> {
-    let (id, argument) = (resource.id(), |name| resource.attributes[name].text());
-    let [parent, name, _] = id_parts(resource);
-    match resource.type_name() {
-        "apigee_developer" => vec!["developers", id],
-        "apigee_developer_app" | "apigee_developer_app_credential" => {
-            vec!["developers", parent, "apps", name]
+pub struct Located<'a> {
+    pub resource: &'a Resource,
+    pub kind: &'static Kind,
+    /// `None` for the provider `apigee`, whose state does not record it.
+    pub organization: Option<&'a str>,
+    pub path: Path<'a>,
+    /// The last name in the ID: of a credential, its key.
+    pub last_name: &'a str,
+}
+
+impl<'a> Located<'a> {
+    /// Fails with what is live of a resource that cannot be asked for.
+    pub fn of(resource: &'a Resource) -> Result<Self, Live> {
+        let kind = Kind::named(resource.type_name()).ok_or(Live::Unsupported)?;
+        let pattern = kind.id_pattern();
+        let all_names = names_in(resource.id(), &pattern).ok_or_else(|| {
+            Live::Unreadable(format!(
+                "the ID in the state does not have the form `{pattern}`; import the resource again"
+            ))
+        })?;
+        let (organization, names) = all_names.split_at(usize::from(kind.is_googles()));
+        Ok(Self {
+            resource,
+            kind,
+            organization: organization.first().copied(),
+            path: kind.collection.path_of(names),
+            last_name: all_names.last().copied().unwrap_or_default(),
+        })
+    }
+
+    /// The environment that the object is, or lies in.
+    pub fn environment(&self) -> Option<&'a str> {
+        match self.path[..] {
+            ["environments", name, ..] => Some(name),
+            _ => None,
         }
-        "apigee_environment_kvm" => vec!["environments", parent, "keyvaluemaps", name],
-        "apigee_organization_kvm" => vec!["keyvaluemaps", id],
-        "apigee_product" => vec!["apiproducts", id],
-        "apigee_proxy" => vec!["apis", id],
-        "apigee_proxy_deployment" => vec!["apis", name],
-        "apigee_reference" => vec!["environments", parent, "references", name],
-        "apigee_shared_flow" => vec!["sharedflows", id],
-        "apigee_shared_flow_deployment" => vec!["sharedflows", name],
-        "apigee_target_server" => vec!["environments", parent, "targetservers", name],
-        "google_apigee_api" => vec!["apis", argument("name")],
-        "google_apigee_api_deployment" => vec!["apis", argument("proxy_id")],
-        "google_apigee_api_product" => vec!["apiproducts", argument("name")],
-        "google_apigee_envgroup" => vec!["envgroups", argument("name")],
-        "google_apigee_environment" => vec!["environments", argument("name")],
-        "google_apigee_sharedflow" => vec!["sharedflows", argument("name")],
-        "google_apigee_sharedflow_deployment" => vec!["sharedflows", argument("sharedflow_id")],
-        "google_apigee_target_server" => vec![
-            "environments",
-            environment(resource),
-            "targetservers",
-            argument("name"),
-        ],
-        _ => Vec::new(),
     }
 }
 
@@ -44,38 +49,31 @@ pub fn name<'a>(path: &Path<'a>) -> &'a str {
     path.last().copied().unwrap_or_default()
 }
 
-pub fn is_googles(resource: &Resource) -> bool {
-    resource.type_name().starts_with("google_")
-}
-
-/// Of a resource of Google's provider, which writes it with or without `organizations/`.
-pub fn organization(resource: &Resource) -> &str {
-    let written = resource
-        .attributes
-        .get("org_id")
-        .unwrap_or(&resource.attributes["env_id"])
-        .text();
-    written
-        .strip_prefix("organizations/")
-        .unwrap_or(written)
-        .split('/')
-        .next()
-        .unwrap_or_default()
-}
-
-pub fn environment(resource: &Resource) -> &str {
-    match resource.attributes["env_id"]
-        .text()
-        .split_once("/environments/")
-    {
-        Some((_, name)) => name,
-        None if is_googles(resource) => resource.attributes["environment"].text(),
-        None => id_parts(resource)[0],
+/// `names` are those of the object's path, and then any that the ID's ending takes.
+pub fn id(kind: &Kind, organization: &str, names: &[&str]) -> String {
+    let organization = kind.is_googles().then_some(organization);
+    let mut names = organization.into_iter().chain(names.iter().copied());
+    let pattern = kind.id_pattern();
+    let mut fixed_parts = pattern.split('*');
+    let mut id = fixed_parts.next().unwrap_or_default().to_owned();
+    for fixed in fixed_parts {
+        id.extend([names.next().unwrap_or_default(), fixed]);
     }
+    id
 }
 
-/// Of `environment:name`, or of `email:app:key`.
-pub fn id_parts(resource: &Resource) -> [&str; 3] {
-    let mut parts = resource.id().splitn(3, ':');
-    [(); 3].map(|()| parts.next().unwrap_or_default())
+/// What stands for each `*`. A final one takes all the rest, since a key or an entry's name may hold a separator.
+fn names_in<'a>(id: &'a str, pattern: &str) -> Option<Vec<&'a str>> {
+    let mut fixed_parts = pattern.split('*');
+    let mut rest = id.strip_prefix(fixed_parts.next()?)?;
+    let mut names = Vec::new();
+    for fixed in fixed_parts {
+        let (name, after) = match fixed {
+            "" => (rest, ""),
+            _ => rest.split_once(fixed)?,
+        };
+        names.push(name);
+        rest = after;
+    }
+    rest.is_empty().then_some(names)
 }

@@ -103,7 +103,7 @@ fn oauth_login(settings: &Settings, host: &str) -> Result<Login, Failure> {
     })
 }
 
-pub fn oauth_session(answer: &Answer) -> Result<Credential, Failure> {
+fn oauth_session(answer: &Answer) -> Result<Credential, Failure> {
     match answer.json()?["access_token"].text() {
         "" => Err(Failure::lacking("access_token")),
         token => Credential::bearer(&token.into()),

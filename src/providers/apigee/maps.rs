@@ -2,27 +2,22 @@
 
 use futures::future::join_all;
 
+use super::collections::MAP_ENTRIES;
 use super::listing::PAGE_SIZE;
-use super::location::{self, Path};
+use super::location::{Located, Path};
 use super::organization::Organization;
 use super::views::by_name;
 use crate::http::Failure;
-use crate::model::{Live, Resource, Value};
+use crate::model::{Live, Value};
 
 const MOST_PAGES: usize = 500;
 
-pub async fn observe(api: &Organization<'_>, resources: &[&Resource]) -> Vec<Live> {
-    join_all(
-        resources
-            .iter()
-            .map(async |map| view(api, map).await.map_or_else(|live| live, Live::Found)),
-    )
-    .await
-}
-
-async fn view(api: &Organization<'_>, resource: &Resource) -> Result<Value, Live> {
-    let path = location::path(resource);
-    let map = api.fetch(&path, "name").await?;
+pub async fn view(
+    api: &Organization<'_>,
+    located: &Located<'_>,
+    map: &Value,
+) -> Result<Value, Live> {
+    let Located { path, resource, .. } = located;
     let encrypted = map["encrypted"].is_true();
     let attribute = if encrypted {
         "sensitive_entry"
@@ -30,9 +25,9 @@ async fn view(api: &Organization<'_>, resource: &Resource) -> Result<Value, Live
         "entry"
     };
     let entries = match map.get("entry").map(Value::items) {
-        None => paged_entries(api, &path).await?,
+        None => paged_entries(api, path).await?,
         Some(first) if first.len() == PAGE_SIZE => {
-            with_stored(api, &path, first, &resource.attributes[attribute]).await?
+            with_stored(api, path, first, &resource.attributes[attribute]).await?
         }
         Some(all) => all.to_vec(),
     };
@@ -85,7 +80,7 @@ async fn with_stored(
         .map(|(key, _)| key)
         .filter(|key| seen.get(key).is_none());
     let fetched = join_all(unseen.map(async |key| {
-        api.fetch(&[map, &["entries", key][..]].concat(), "name")
+        api.fetch(&MAP_ENTRIES, &[map, &["entries", key][..]].concat())
             .await
     }));
     let present = fetched

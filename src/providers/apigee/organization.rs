@@ -1,23 +1,40 @@
 //! Reads the objects of one organization by name.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use futures::future::join_all;
+use jiff::Timestamp;
+use tokio::sync::OnceCell;
 
-use super::location::{self, Path};
+use super::collections::Collection;
+use super::location::Path;
 use crate::http::{Client, Failure, Request};
-use crate::model::{Live, Resource, Value};
+use crate::model::{LastChanged, Live, Value};
 use crate::providers::lookup::{gone_or_unreadable, identified};
 
 /// Each object, or what is live in its place.
 pub type Objects<'a> = HashMap<Path<'a>, Result<Value, Live>>;
 
+type SharedAnswer = Rc<OnceCell<Result<Value, Failure>>>;
+
 pub struct Organization<'a> {
     pub client: &'a Client<'a>,
     pub name: &'a str,
+    /// By URL.
+    listings: RefCell<HashMap<String, SharedAnswer>>,
 }
 
-impl Organization<'_> {
+impl<'a> Organization<'a> {
+    pub fn new(client: &'a Client<'a>, name: &'a str) -> Self {
+        Self {
+            client,
+            name,
+            listings: RefCell::default(),
+        }
+    }
+
     pub fn at(&self, path: &[&str]) -> Request {
         self.client
             .at(["organizations", self.name].iter().chain(path))
@@ -27,58 +44,50 @@ impl Organization<'_> {
         self.client.get(request).await?.json()
     }
 
-    /// The object at `path`, which its `field` identifies.
-    pub async fn fetch(&self, path: &Path<'_>, field: &str) -> Result<Value, Live> {
+    /// For a listing that several types may need.
+    pub async fn read_once(&self, request: &Request) -> Result<Value, Failure> {
+        let url = request.to_string();
+        let answer = Rc::clone(self.listings.borrow_mut().entry(url).or_default());
+        answer.get_or_init(|| self.read(request)).await.clone()
+    }
+
+    pub async fn fetch(&self, collection: &Collection, path: &Path<'_>) -> Result<Value, Live> {
         let object = self
             .read(&self.at(path))
             .await
             .map_err(absent_or_unreadable)?;
-        Ok(identified(&object, field, location::name(path))?)
+        let field = collection.name_field;
+        let answered = Value::object([(field, collection.name_of(&object).into())]);
+        identified(&answered, field, path.last().unwrap_or(&self.name))?;
+        Ok(object)
     }
 
     /// Fetches what `objects` lacks, since a listing proves no absence.
     pub async fn complete<'p>(
         &self,
+        collection: &Collection,
         mut objects: Objects<'p>,
         paths: BTreeSet<Path<'p>>,
-        field: &str,
     ) -> Objects<'p> {
         let unseen = paths.into_iter().filter(|path| !objects.contains_key(path));
-        let fetched =
-            join_all(unseen.map(async |path| (path.clone(), self.fetch(&path, field).await))).await;
+        let fetch = async |path: Path<'p>| (path.clone(), self.fetch(collection, &path).await);
+        let fetched = join_all(unseen.map(fetch)).await;
         objects.extend(fetched);
         objects
     }
-
-    /// For objects of which the API lists only the names.
-    pub async fn find(&self, resources: &[&Resource], view: fn(&Value) -> Value) -> Vec<Live> {
-        lives(
-            &self
-                .complete(Objects::new(), paths(resources), "name")
-                .await,
-            resources,
-            view,
-        )
-    }
 }
 
-pub fn paths<'a>(resources: &[&'a Resource]) -> BTreeSet<Path<'a>> {
-    resources
-        .iter()
-        .map(|resource| location::path(resource))
-        .collect()
+/// From an object's own metadata. Only Edge names the author.
+pub fn last_changed(object: &Value) -> Option<LastChanged> {
+    let metadata = object.get("metaData").unwrap_or(object);
+    Some(LastChanged {
+        at: timestamp(&metadata["lastModifiedAt"])?,
+        by: metadata["lastModifiedBy"].as_str().map(String::from),
+    })
 }
 
-pub fn lives<'a>(
-    objects: &Objects<'a>,
-    resources: &[&'a Resource],
-    view: fn(&Value) -> Value,
-) -> Vec<Live> {
-    let object = |resource| objects[&location::path(resource)].as_ref();
-    resources
-        .iter()
-        .map(|resource| object(resource).map_or_else(Live::clone, |api| Live::Found(view(api))))
-        .collect()
+pub fn timestamp(milliseconds: &Value) -> Option<Timestamp> {
+    Timestamp::from_millisecond(milliseconds.text().parse().ok()?).ok()
 }
 
 /// X has one code for absence, and Edge a dotted one for each kind of object.

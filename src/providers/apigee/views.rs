@@ -4,9 +4,28 @@ use super::organization::Product;
 use crate::model::{Number, Value};
 use crate::providers::view::{View, each_of};
 
+/// For an object of which only its existence is audited.
+pub fn nothing(api: &Value) -> Value {
+    View::of(api).finish()
+}
+
 pub fn app(api: &Value) -> Value {
     with_attributes(api)
         .set("callback_url", api["callbackUrl"].text())
+        .finish()
+}
+
+pub fn cache(api: &Value) -> Value {
+    let expiry = |way: &str| &api["expirySettings"][way]["value"];
+    View::of(api)
+        .set("description", api["description"].text())
+        .set("expiry_timeout_in_sec", number(expiry("timeoutInSec")))
+        .set("expiry_time_of_day", expiry("timeOfDay").text())
+        .set("expiry_date", expiry("expiryDate").text())
+        .set(
+            "skip_cache_if_element_size_in_kb_exceeds",
+            number(&api["skipCacheIfElementSizeInKBExceeds"]),
+        )
         .finish()
 }
 
@@ -83,9 +102,27 @@ pub fn target_server(api: &Value) -> Value {
             ssl["commonName"]["wildcardMatch"].is_true(),
         )
     });
-    View::of(api)
+    with_tls(api)
         .copy(&["host", "port"])
         .set("is_enabled", api["isEnabled"].is_true())
+        .set_some("ssl_common_name", common_name.map(View::block))
+        .when(!ssl.is_null(), |view| {
+            view.set("protocols", list(&ssl["protocols"]))
+        })
+        .finish()
+}
+
+pub fn virtual_host(api: &Value) -> Value {
+    with_tls(api)
+        .set("host_aliases", list(&api["hostAliases"]))
+        .set_some("port", api.get("port").map(number))
+        .set("base_url", api["baseUrl"].text())
+        .finish()
+}
+
+fn with_tls(api: &Value) -> View<'_> {
+    let ssl = &api["sSLInfo"];
+    View::of(api)
         .set("ssl_enabled", ssl["enabled"].is_true())
         .set(
             "ssl_client_auth_enabled",
@@ -98,11 +135,6 @@ pub fn target_server(api: &Value) -> Value {
         .set("ssl_keystore", ssl["keyStore"].text())
         .set("ssl_keyalias", ssl["keyAlias"].text())
         .set("ssl_truststore", ssl["trustStore"].text())
-        .set_some("ssl_common_name", common_name.map(View::block))
-        .when(!ssl.is_null(), |view| {
-            view.set("protocols", list(&ssl["protocols"]))
-        })
-        .finish()
 }
 
 /// A map made from `[{name, value}]`.
@@ -122,7 +154,7 @@ fn with_attributes(api: &Value) -> View<'_> {
     View::of(api).set("attributes", by_name(api["attributes"].items()))
 }
 
-/// The API holds a quota as text.
+/// The API holds some numbers as text.
 fn number(field: &Value) -> Value {
     Number::parse(field.text()).map_or_else(|| field.clone(), Value::Number)
 }

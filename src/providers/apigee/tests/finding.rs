@@ -3,7 +3,7 @@ use std::ops::Range;
 use wiremock::matchers::{query_param, query_param_is_missing};
 
 use super::*;
-use crate::providers::testing::{found, get, serve, unreadable};
+use crate::providers::testing::{found, serve, unreadable};
 
 /// Objects whose `field` is `n0`, `n1` and so on. The type of `created` tells Edge from X.
 fn numbered(field: &str, numbers: Range<usize>, created: &Value) -> Value {
@@ -115,7 +115,7 @@ async fn a_listing_that_never_ends_costs_no_more_than_asking_by_name() {
     )
     .await;
     observe(&server, &with_ids("apigee_product", &["a", "b", "c", "d"])).await;
-    assert_eq!(asked(&server).await.len(), 8);
+    assert_eq!(asked(&server).await.len(), 2 + 4);
 }
 
 #[tokio::test]
@@ -159,12 +159,7 @@ async fn groups_are_paged_by_token() {
         [page(0..2, "a&b"), page(2..4, "")],
     )
     .await;
-    let group = |n| {
-        resource(
-            "google_apigee_envgroup",
-            value!({"org_id": "organizations/acme", "name": format!("n{n}")}),
-        )
-    };
+    let group = |n| google("envgroup", &format!("envgroups/n{n}"));
     assert!(all_found(
         &observe_for_google(&server, &[0, 1, 2, 3].map(group)).await
     ));

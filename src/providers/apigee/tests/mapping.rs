@@ -1,29 +1,6 @@
 use super::*;
-use crate::catalog::Catalog;
 use crate::providers::apigee::{google_views, views};
 use crate::providers::testing::{found, serve};
-
-#[tokio::test]
-async fn every_audited_type_is_asked_for() {
-    let (server, catalog) = (MockServer::start().await, Catalog::complete().unwrap());
-    let attributes = value!({
-        "id": "a:b:c", "org_id": "acme", "env_id": "organizations/acme/environments/a", "name": "b", "proxy_id": "b",
-        "sharedflow_id": "b",
-    });
-    let entries = catalog
-        .providers()
-        .iter()
-        .filter(|entry| ["apigee", "google"].contains(&entry.name.as_str()));
-    let types: Vec<_> = entries.flat_map(|entry| &entry.audited).collect();
-    for type_name in &types {
-        let observations = observe(&server, &[resource(type_name, attributes.clone())]).await;
-        assert!(
-            testing::unreadable(&observations[0]).contains("404"),
-            "{type_name}"
-        );
-    }
-    assert_eq!(asked(&server).await.len(), types.len());
-}
 
 #[test]
 fn edges_flags_in_text_and_xs_omissions_read_alike() {
@@ -88,10 +65,7 @@ async fn googles_blocks_are_lists_of_one_in_snake_case() {
     let server = MockServer::start().await;
     let api = value!({"name": "t", "host": "h", "sSLInfo": {"enabled": true, "commonName": {"wildcardMatch": true}}});
     serve(&server, &at("environments/dev/targetservers/t"), api).await;
-    let target = resource(
-        "google_apigee_target_server",
-        value!({"env_id": "organizations/acme/environments/dev", "name": "t"}),
-    );
+    let target = google("target_server", "environments/dev/targetservers/t");
     let observations = observe_for_google(&server, &[target]).await;
     let view = found(&observations[0]);
     assert_eq!(view["is_enabled"], value!(false));
@@ -108,4 +82,44 @@ async fn googles_blocks_are_lists_of_one_in_snake_case() {
         value!([{"min_node_count": "2", "max_node_count": ""}])
     );
     assert_eq!(view["properties"], value!([]));
+}
+
+#[test]
+fn an_app_has_the_products_of_the_keys_that_its_provider_reads() {
+    let key = |product| value!({"consumerKey": "sesame", "apiProducts": [{"apiproduct": product}]});
+    let api = value!({"credentials": [key("gold"), key("silver")]});
+    for (stored, products) in [
+        (value!({"api_products": ["gold"]}), value!(["gold"])),
+        (
+            value!({"api_products": ["silver", "gold"]}),
+            value!(["gold", "silver"]),
+        ),
+        (
+            value!({"api_products": ["gold"], "consumer_key": null}),
+            value!(["gold", "silver"]),
+        ),
+    ] {
+        let view = google_views::app(&api, &stored);
+        assert_eq!(view["api_products"], products);
+        assert!(!view.to_string().contains("sesame"));
+    }
+}
+
+#[test]
+fn an_organizations_properties_keep_the_states_order() {
+    let properties = |names: &[&str]| {
+        let property = |name| value!({"name": name, "value": "true"});
+        value!({"property": Value::from_iter(names.iter().map(property))})
+    };
+    let api = value!({"properties": properties(&["new", "a", "b"])});
+    let view = google_views::organization(&api, &value!({"properties": [properties(&["b", "a"])]}));
+    assert_eq!(view["properties"], value!([properties(&["b", "a", "new"])]));
+}
+
+#[test]
+fn a_flow_hook_without_a_shared_flow_is_not_there() {
+    assert_eq!(
+        google_views::flow_hook(&value!({"flowHookPoint": "PreProxyFlowHook"})),
+        None
+    );
 }

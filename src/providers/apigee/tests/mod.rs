@@ -1,14 +1,19 @@
 //! The client against a server that answers as Edge or X does.
 
+mod estate;
 mod finding;
+mod google_logins;
 mod logins;
 mod mapping;
 mod revisions;
+mod types;
 
-use wiremock::{MockServer, ResponseTemplate};
+use wiremock::matchers::{method, path};
+use wiremock::{Mock, MockBuilder, MockServer, ResponseTemplate};
 
 use crate::model::{Live, Observation, Resource, Value};
-use crate::providers::testing::{self, json, resource};
+use crate::providers::Observed;
+use crate::providers::testing::{self, Extras, get, json, resource};
 use crate::value;
 
 const ORG: &str = "/v1/organizations/acme";
@@ -38,10 +43,23 @@ fn google_address(server: &MockServer) -> Value {
 }
 
 async fn observe_for_google(server: &MockServer, resources: &[Resource]) -> Vec<Observation> {
+    let observed = observe_for_google_with(server, resources, Extras::default());
+    observed.await.observations
+}
+
+async fn observe_for_google_with(
+    server: &MockServer,
+    resources: &[Resource],
+    extras: Extras,
+) -> Observed {
     let token = [("GOOGLE_OAUTH_ACCESS_TOKEN", "token")];
-    testing::observe("google", google_address(server), &token, resources)
-        .await
-        .observations
+    testing::observe_with("google", google_address(server), &token, resources, extras).await
+}
+
+/// A resource of Google's provider, whose object is at `path` below the organization.
+fn google(type_name: &str, path: &str) -> Resource {
+    let id = format!("organizations/acme/{path}");
+    resource(&format!("google_apigee_{type_name}"), value!({"id": id}))
 }
 
 fn with_ids(type_name: &str, ids: &[&str]) -> Vec<Resource> {
@@ -77,4 +95,21 @@ fn x_refusal(status: u16, code: &str) -> ResponseTemplate {
         status,
         value!({"error": {"code": status, "message": "No.", "status": code}}),
     )
+}
+
+fn post(at: &str) -> MockBuilder {
+    Mock::given(method("POST")).and(path(at))
+}
+
+fn token(text: &str) -> ResponseTemplate {
+    json(200, value!({"access_token": text, "expires_in": 3600}))
+}
+
+/// Serves the product `gold`, but only `to` the right credential.
+async fn serve_gold(server: &MockServer, to: impl wiremock::Match + 'static) {
+    get(&at("apiproducts/gold"))
+        .and(to)
+        .respond_with(json(200, value!({"name": "gold"})))
+        .mount(server)
+        .await;
 }

@@ -2,7 +2,7 @@ use wiremock::matchers::query_param;
 
 use super::*;
 use crate::model::Revisions;
-use crate::providers::testing::{found, get, serve, unreadable};
+use crate::providers::testing::{found, serve, unreadable};
 
 const NAMES: [&str; 4] = ["a", "b", "c", "d"];
 
@@ -63,6 +63,7 @@ async fn a_deployment_knows_the_newest_revision_and_who_runs_which() {
         newest,
         listed_last,
         deployed,
+        ..
     } = observations[1].related.revisions.clone().unwrap();
     assert_eq!((newest, listed_last), (Some(10), Some(9)));
     assert_eq!(
@@ -207,11 +208,12 @@ async fn googles_deployment_is_one_of_a_certain_revision() {
         .mount(&server)
         .await;
     let deployment = |revision| {
-        let attributes =
-            value!({"org_id": "acme", "environment": "dev", "proxy_id": "a", "revision": revision});
+        let id =
+            format!("organizations/acme/environments/dev/apis/a/revisions/{revision}/deployments");
+        let attributes = value!({"id": id, "revision": revision});
         resource("google_apigee_api_deployment", attributes)
     };
-    let proxy = resource("google_apigee_api", value!({"org_id": "acme", "name": "a"}));
+    let proxy = google("api", "apis/a");
     let observations =
         observe_for_google(&server, &[proxy, deployment("2"), deployment("1")]).await;
     assert_eq!(found(&observations[0])["latest_revision_id"], value!("10"));

@@ -1,0 +1,191 @@
+//! Everything but bundles: secrets, order, and what is deleted with what.
+
+use serde_json::{Value, json};
+
+use super::{ORG, project};
+use crate::support::{Api, Change, gate};
+
+const MAP: &str = "environments/dev/keyvaluemaps/keys";
+
+fn with_id(path: &str) -> Value {
+    json!({"id": format!("organizations/acme/{path}")})
+}
+
+#[test]
+fn a_masked_value_is_unconfirmed_and_a_removed_key_is_drift_and_neither_is_shown() {
+    let stored = json!({"id": "keys", "name": "keys", "encrypted": true, "sensitive_entry": {"backend": "sesame"}});
+    for (entries, expected) in [
+        (
+            json!([{"name": "backend", "value": "*****"}]),
+            "warning? equivalent-value",
+        ),
+        (json!([]), "error changed"),
+    ] {
+        let api = Api::start();
+        api.serve(
+            &format!("{ORG}/keyvaluemaps/keys"),
+            json!({"name": "keys", "encrypted": true, "entry": entries}),
+        );
+        let project = project(&api, &[("apigee_organization_kvm.keys", stored.clone())]);
+        for arguments in ["--record seen.json", "--replay seen.json"] {
+            let run = project.check(arguments);
+            assert!(
+                matches!(&run.findings()[..], [only] if only.starts_with(expected)),
+                "{run:?}"
+            );
+            assert!(!run.stdout.contains("unset in the API"), "{run:?}");
+            assert!(!(run.stdout + &project.read("seen.json")).contains("sesame"));
+        }
+    }
+}
+
+#[test]
+fn a_credential_that_is_gone_is_reported_without_its_key() {
+    let api = Api::start();
+    let absent =
+        json!({"code": "keymanagement.service.InvalidClientIdForGivenApp", "message": "No."});
+    api.serve(
+        &format!("{ORG}/developers/a@example.com/apps/shop"),
+        json!({"name": "shop"}),
+    );
+    api.answer(
+        &format!("{ORG}/developers/a@example.com/apps/shop/keys/sesame-key"),
+        404,
+        absent,
+    );
+    let credential = json!({"id": "a@example.com:shop:sesame-key", "consumer_key": "sesame-key"});
+    let project = project(
+        &api,
+        &[("apigee_developer_app_credential.shop", credential)],
+    );
+    let run = project.check("-v --record seen.json");
+    assert_eq!(
+        run.findings(),
+        ["error missing apigee_developer_app_credential.shop"]
+    );
+    assert!(
+        ![run.stdout, run.stderr, project.read("seen.json")]
+            .concat()
+            .contains("sesame")
+    );
+}
+
+#[test]
+fn order_is_a_false_diff_in_host_names_and_nothing_in_a_products_sets() {
+    let group = json!({"id": "organizations/acme/envgroups/public", "name": "public", "hostnames": ["a", "b"]});
+    let product = json!({"id": "gold", "name": "gold", "scopes": ["read", "write"]});
+    for (hostnames, expected) in [
+        (["b", "a"], "warning reordered-list"),
+        (["b", "c"], "error changed"),
+    ] {
+        let api = Api::start();
+        api.serve(
+            &format!("{ORG}/envgroups/public"),
+            json!({"name": "public", "hostnames": hostnames}),
+        );
+        api.serve(
+            &format!("{ORG}/apiproducts/gold"),
+            json!({"name": "gold", "scopes": ["write", "read"]}),
+        );
+        let resources = [
+            ("google_apigee_envgroup.public", group.clone()),
+            ("apigee_product.gold", product.clone()),
+        ];
+        let alarms = project(&api, &resources).check("").alarms();
+        let expected = format!("{expected} google_apigee_envgroup.public hostnames");
+        assert!(
+            matches!(&alarms[..], [only] if only.starts_with(&expected)),
+            "{alarms:?}"
+        );
+    }
+}
+
+#[test]
+fn neither_value_of_an_entry_that_changed_is_shown_or_recorded() {
+    const ENTRY: &str = "google_apigee_environment_keyvaluemaps_entries.region";
+    let api = Api::start();
+    api.serve(
+        &format!("{ORG}/{MAP}/entries/region"),
+        json!({"name": "region", "value": "new-sesame"}),
+    );
+    let mut stored = with_id(&format!("{MAP}/entries/region"));
+    stored["value"] = "old-sesame".into();
+    let configuration = r#"resource "google_apigee_environment_keyvaluemaps_entries" "region" {
+                             value = "old-sesame"
+                           }"#;
+    let project = project(&api, &[(ENTRY, stored)]).file("main.tf", configuration);
+    for arguments in ["--record seen.json", "--replay seen.json"] {
+        assert_eq!(
+            project.check(arguments).findings(),
+            [format!("error changed {ENTRY} value")]
+        );
+    }
+    for line in [
+        "check -v",
+        "check --format json",
+        &format!("show {ENTRY}"),
+        "fix",
+    ] {
+        let run = project.run(line);
+        assert!(!(run.stdout + &run.stderr).contains("sesame"), "{line}");
+    }
+    assert!(!project.read("seen.json").contains("sesame"));
+}
+
+#[test]
+fn what_lies_below_a_deleted_object_is_a_hidden_destroy_and_its_neighbour_is_not() {
+    for (parent, path, child, below) in [
+        (
+            "developer",
+            "developers/a@example.com",
+            "developer_app",
+            "apps/shop",
+        ),
+        (
+            "envgroup",
+            "envgroups/public",
+            "envgroup_attachment",
+            "attachments/1",
+        ),
+        (
+            "environment",
+            "environments/dev",
+            "target_server",
+            "targetservers/shop",
+        ),
+        (
+            "environment_keyvaluemaps",
+            MAP,
+            "environment_keyvaluemaps_entries",
+            "entries/a",
+        ),
+        (
+            "env_keystore",
+            "environments/dev/keystores/tls",
+            "keystores_aliases_pkcs12",
+            "aliases/a",
+        ),
+        (
+            "instance",
+            "instances/europe",
+            "nat_address",
+            "natAddresses/a",
+        ),
+    ] {
+        let run = gate(&[
+            Change::delete(&format!("google_apigee_{parent}.old"), with_id(path)),
+            Change::keep(
+                &format!("google_apigee_{child}.inside"),
+                with_id(&format!("{path}/{below}")),
+            ),
+            Change::keep(
+                &format!("google_apigee_{child}.beside"),
+                with_id(&format!("{path}2/{below}")),
+            ),
+        ]);
+        assert_eq!(
+            run.alarms(),
+            [format!("error hidden-destroy google_apigee_{child}.inside")]
+        );
+    }
+}

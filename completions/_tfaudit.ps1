@@ -32,6 +32,7 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one resource in all its views, and why it is replaced')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Explain a rule, or list the rules and the supported types')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
+            [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write the man pages into a folder')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -52,7 +53,7 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             [CompletionResult]::new('--fail-on', '--fail-on', [CompletionResultType]::ParameterName, 'The least severity that gives exit 1 [default: warning]')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Audit only these resources or modules; `*` matches anything')
             [CompletionResult]::new('--baseline', '--baseline', [CompletionResultType]::ParameterName, 'Accept the findings that this file holds')
-            [CompletionResult]::new('--write-baseline', '--write-baseline', [CompletionResultType]::ParameterName, 'Accept today''s findings, and save them for --baseline')
+            [CompletionResult]::new('--write-baseline', '--write-baseline', [CompletionResultType]::ParameterName, 'Accept today''s findings, and save them for --baseline. With that option too, new ones still fail this run')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no .tf files')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Make no request at all')
             [CompletionResult]::new('--unmanaged', '--unmanaged', [CompletionResultType]::ParameterName, 'Also report live objects that none of the given states holds')
@@ -118,12 +119,20 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'tfaudit;man' {
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request with its status and time')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request with its status and time')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'tfaudit;help' {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Audit states, plans or Terraform folders')
             [CompletionResult]::new('fix', 'fix', [CompletionResultType]::ParameterValue, 'Print the edits that end false diffs and hidden destroys, as a patch')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one resource in all its views, and why it is replaced')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Explain a rule, or list the rules and the supported types')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
+            [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write the man pages into a folder')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
         }
@@ -140,6 +149,9 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             break
         }
         'tfaudit;help;completions' {
+            break
+        }
+        'tfaudit;help;man' {
             break
         }
         'tfaudit;help;help' {

@@ -31,6 +31,9 @@ _tfaudit() {
             tfaudit,help)
                 cmd="tfaudit__subcmd__help"
                 ;;
+            tfaudit,man)
+                cmd="tfaudit__subcmd__man"
+                ;;
             tfaudit,show)
                 cmd="tfaudit__subcmd__show"
                 ;;
@@ -49,6 +52,9 @@ _tfaudit() {
             tfaudit__subcmd__help,help)
                 cmd="tfaudit__subcmd__help__subcmd__help"
                 ;;
+            tfaudit__subcmd__help,man)
+                cmd="tfaudit__subcmd__help__subcmd__man"
+                ;;
             tfaudit__subcmd__help,show)
                 cmd="tfaudit__subcmd__help__subcmd__show"
                 ;;
@@ -59,7 +65,7 @@ _tfaudit() {
 
     case "${cmd}" in
         tfaudit)
-            opts="-v -h -V --verbose --help --version check fix show explain completions help"
+            opts="-v -h -V --verbose --help --version check fix show explain completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -127,7 +133,7 @@ _tfaudit() {
                     return 0
                     ;;
                 --format)
-                    COMPREPLY=($(compgen -W "human json markdown sarif github junit" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "human json markdown sarif github gitlab junit" -- "${cur}"))
                     return 0
                     ;;
                 --report)
@@ -247,7 +253,7 @@ _tfaudit() {
             return 0
             ;;
         tfaudit__subcmd__help)
-            opts="check fix show explain completions help"
+            opts="check fix show explain completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -330,9 +336,37 @@ _tfaudit() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tfaudit__subcmd__help__subcmd__man)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tfaudit__subcmd__help__subcmd__show)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tfaudit__subcmd__man)
+            opts="-v -h --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

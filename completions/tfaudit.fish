@@ -32,6 +32,7 @@ complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "fix" -d 'Print the 
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "show" -d 'Show one resource in all its views, and why it is replaced'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "explain" -d 'Explain a rule, or list the rules and the supported types'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "man" -d 'Write the man pages into a folder'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l plan -d 'A saved plan, the output of `terraform show -json`, or `-`. Without a STATE, the state inside it is used' -r -F
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l config-dir -d 'Where the .tf files are [default: beside the state or plan]' -r -f -a "(__fish_complete_directories)"
@@ -49,6 +50,7 @@ json\t'For scripts'
 markdown\t'For a pull-request comment or a step summary'
 sarif\t'SARIF 2.1.0, for code scanning'
 github\t'Annotations in GitHub Actions'
+gitlab\t'A Code Quality report for GitLab CI'
 junit\t'JUnit XML, with a test case for each resource'"
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l report -d 'Write the report to a file too' -r
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l fail-on -d 'The least severity that gives exit 1 [default: warning]' -r -f -a "error\t''
@@ -57,7 +59,7 @@ note\t''
 never\t''"
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l target -d 'Audit only these resources or modules; `*` matches anything' -r
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l baseline -d 'Accept the findings that this file holds' -r -F
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l write-baseline -d 'Accept today\'s findings, and save them for --baseline' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l write-baseline -d 'Accept today\'s findings, and save them for --baseline. With that option too, new ones still fail this run' -r -F
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l no-config -d 'Read no .tf files'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l offline -d 'Make no request at all'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l unmanaged -d 'Also report live objects that none of the given states holds'
@@ -99,9 +101,12 @@ complete -c tfaudit -n "__fish_tfaudit_using_subcommand explain" -s v -l verbose
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand completions" -s v -l verbose -d 'Log each request with its status and time'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions help" -f -a "check" -d 'Audit states, plans or Terraform folders'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions help" -f -a "fix" -d 'Print the edits that end false diffs and hidden destroys, as a patch'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions help" -f -a "show" -d 'Show one resource in all its views, and why it is replaced'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions help" -f -a "explain" -d 'Explain a rule, or list the rules and the supported types'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand man" -s v -l verbose -d 'Log each request with its status and time'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand man" -s h -l help -d 'Print help'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "check" -d 'Audit states, plans or Terraform folders'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "fix" -d 'Print the edits that end false diffs and hidden destroys, as a patch'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "show" -d 'Show one resource in all its views, and why it is replaced'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "explain" -d 'Explain a rule, or list the rules and the supported types'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "man" -d 'Write the man pages into a folder'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

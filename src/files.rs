@@ -239,13 +239,34 @@ pub fn without_dots(path: &Path) -> PathBuf {
     cleaned
 }
 
-/// A path as reports show it: with forward slashes, and relative to the current folder where it lies below that.
+/// Code hosts match paths as text, so a module's `../../modules/web` would match no file.
+fn without_parent_steps(path: &Path, current: &Path) -> PathBuf {
+    if !path.components().any(|step| step == Component::ParentDir) {
+        return path.to_owned();
+    }
+    let mut folded = PathBuf::new();
+    for step in current.join(path).components() {
+        if step != Component::ParentDir {
+            folded.push(step);
+            continue;
+        }
+        // The parent of a link is that of its target.
+        if folded.is_symlink() {
+            folded = folded.canonicalize().unwrap_or(folded);
+        }
+        folded.pop();
+    }
+    folded
+}
+
+/// A path as reports show it: with forward slashes and no `..`, and relative to the current folder where it lies below that.
 pub fn display(path: &Path) -> String {
     let current = std::env::current_dir().unwrap_or_default();
+    let path = without_parent_steps(path, &current);
     let shown = path
         .strip_prefix(current)
         .or_else(|_| path.strip_prefix("."))
-        .unwrap_or(path);
+        .unwrap_or(&path);
     match shown.to_string_lossy() {
         text if text.is_empty() => ".".to_owned(),
         text => text.replace(std::path::MAIN_SEPARATOR, "/"),

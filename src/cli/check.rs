@@ -1,7 +1,8 @@
 //! `tfaudit check`.
 
+use std::collections::HashSet;
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
@@ -13,17 +14,20 @@ use crate::error::Result;
 use crate::files;
 use crate::fix;
 use crate::model::{Remark, Report, Severity};
-use crate::policy::{self, Baseline, FailOn};
-use crate::report::{self, Format};
+use crate::policy::{self, Baseline, FailOn, Resolved, Scope};
+use crate::report::{self, Format, Gate};
 use crate::secrets::Secrets;
 use crate::snapshot::Snapshot;
 
 const EXAMPLES: &str = "\
 Examples:
-  tfaudit check                                    the current folder's state, local or remote
-  tfaudit check . --plan plan.bin --fail-on error  a gate between plan and apply
-  tfaudit check --plan plan.json --offline         any provider's plan, with no credentials
-  tfaudit check envs/* --report sarif=audit.sarif  several folders in one report";
+  tfaudit check                 the current folder's state, local or remote
+  tfaudit check . --plan plan.bin --fail-on error
+                                a gate between plan and apply
+  tfaudit check --plan plan.json --offline
+                                any provider's plan, with no credentials
+  tfaudit check envs/* --report sarif=audit.sarif
+                                several folders in one report";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -67,7 +71,7 @@ pub struct Arguments {
     /// Accept the findings that this file holds
     #[arg(long, value_name = "FILE", help_heading = "The gate")]
     baseline: Option<PathBuf>,
-    /// Accept today's findings, and save them for --baseline
+    /// Accept today's findings, and save them for --baseline. With that option too, new ones still fail this run
     #[arg(long, value_name = "FILE", help_heading = "The gate")]
     write_baseline: Option<PathBuf>,
 }
@@ -78,13 +82,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         .options(&arguments.paths, &arguments.target)?;
     options.unmanaged = arguments.unmanaged;
     output_files::vet(&arguments.output_files())?;
-    let is_rewritten = |path: &&Path| arguments.write_baseline.as_deref() == Some(path);
-    let mut baseline = arguments
-        .baseline
-        .as_deref()
-        .filter(|it| !is_rewritten(it))
-        .map(Baseline::load)
-        .transpose()?;
+    let old_baseline = arguments.old_baseline()?;
     // The process ends with this function, and frees these faster than dropping them would.
     let audit = ManuallyDrop::new(Audit::gather(&options)?);
     let modules = ManuallyDrop::new(audit.modules());
@@ -103,18 +101,15 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
                 .as_bytes(),
         )?;
     }
-    if let Some(path) = &arguments.write_baseline {
-        files::write(
-            path,
-            baseline.insert(Baseline::of(&report)).to_json().as_bytes(),
-        )?;
-        report.remarks.extend(Baseline::omissions(&report));
-        if report.incomplete().is_some() || !arguments.target.is_empty() {
-            let message = "this run did not see every resource, so the baseline lacks the findings of the others";
-            report.remarks.push(Remark::warning(message));
+    let (new_baseline, mut resolved) = arguments.apply_baselines(old_baseline, &mut report);
+    if report.ignored > 0 && !resolved.is_empty() {
+        let mut seen = HashSet::new();
+        for loaded in &audit.loaded_settings {
+            if seen.insert(&loaded.settings.path) {
+                policy::drop_ignored(&mut resolved, &loaded.settings);
+            }
         }
     }
-    baseline.inspect(|baseline| baseline.accept(&mut report));
     // After the baseline, which knows a finding by its severity too.
     if arguments.allow_revert {
         policy::allow_revert(&mut report);
@@ -123,22 +118,69 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let fail_on = arguments
         .fail_on
         .unwrap_or_else(|| strictest_setting(&audit));
+    let gate = Gate {
+        fail_on,
+        allow_incomplete: arguments.allow_incomplete,
+        resolved: &resolved,
+    };
     output::print(&report::render(
         &report,
         arguments.format,
         output::style(),
-        fail_on,
+        gate,
     ))?;
     for (format, path) in &arguments.report {
         files::write(
             path,
-            report::render(&report, *format, output::PLAIN, fail_on).as_bytes(),
+            report::render(&report, *format, output::PLAIN, gate).as_bytes(),
         )?;
+    }
+    // Last, so that a finding is accepted only once it has been reported.
+    if let Some((baseline, path)) = new_baseline.zip(arguments.write_baseline.as_ref()) {
+        baseline.save(path)?;
     }
     Ok(arguments.verdict(&report, fail_on))
 }
 
 impl Arguments {
+    /// A baseline that each run rewrites starts empty.
+    fn old_baseline(&self) -> Result<Option<Baseline>> {
+        match &self.baseline {
+            Some(path) if self.baseline == self.write_baseline && !path.exists() => {
+                Ok(Some(Baseline::default()))
+            }
+            path => path.as_deref().map(Baseline::load).transpose(),
+        }
+    }
+
+    /// Removes the accepted findings. Gives the baseline to write, and the old one's entries that are mended.
+    fn apply_baselines(
+        &self,
+        old: Option<Baseline>,
+        report: &mut Report,
+    ) -> (Option<Baseline>, Vec<Resolved>) {
+        let scope = Scope {
+            has_targets: !self.target.is_empty(),
+            lists_unmanaged: self.unmanaged,
+        };
+        let mut new = self.write_baseline.as_ref().map(|_| Baseline::of(report));
+        if new.is_some() {
+            report.remarks.extend(Baseline::omissions(report));
+            if old.is_none() && (report.incomplete().is_some() || scope.has_targets) {
+                let message = "this run did not see every resource, so the baseline lacks the findings of the others";
+                report.remarks.push(Remark::warning(message));
+            }
+        }
+        let Some(accepting) = old.as_ref().or(new.as_ref()) else {
+            return (None, Vec::new());
+        };
+        let unclaimed = accepting.accept(report, scope);
+        if let Some(new) = &mut new {
+            new.keep_unexamined(&unclaimed);
+        }
+        (new, unclaimed.resolved)
+    }
+
     fn verdict(&self, report: &Report, fail_on: FailOn) -> ExitStatus {
         if report
             .findings
@@ -185,6 +227,6 @@ fn report_file(text: &str) -> Result<(Format, PathBuf), &'static str> {
         .filter(|(_, file)| !file.is_empty())
         .ok_or("write it as FORMAT=FILE")?;
     let format = Format::from_str(format, true)
-        .map_err(|_| "the formats are human, json, markdown, sarif, github and junit")?;
+        .map_err(|_| "the formats are human, json, markdown, sarif, github, gitlab and junit")?;
     Ok((format, file.into()))
 }

@@ -5,6 +5,7 @@ mod common;
 mod completions;
 mod explain;
 mod fix;
+mod man;
 mod output;
 mod output_files;
 mod show;
@@ -25,12 +26,12 @@ const STACK_BYTES: usize = if cfg!(debug_assertions) {
 
 const EXAMPLES: &str = "\
 Examples:
-  tfaudit check                        audit the current folder against the live APIs
+  tfaudit check                    audit this folder against the live APIs
   terraform show -json plan.bin | tfaudit check --plan - --offline
-                                       gate any provider's plan, with no credentials
+                                   gate any provider's plan, with no credentials
   tfaudit show aws_instance.web --plan plan.bin
-                                       learn why a resource is replaced
-  tfaudit explain hidden-destroy       read about a rule
+                                   learn why a resource is replaced
+  tfaudit explain hidden-destroy   read about a rule
 
 Exit codes of check:
   0  nothing at or above --fail-on     2  bad usage or input
@@ -59,6 +60,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
+    /// Write the man pages into a folder
+    Man(man::Arguments),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +72,7 @@ enum ExitStatus {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| output::exit_with_usage(&error));
     if cli.verbose {
         output::log_requests();
     }
@@ -104,5 +107,6 @@ fn run(command: Command) -> Result<ExitStatus> {
         Command::Show(arguments) => show::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments, Cli::command()),
+        Command::Man(arguments) => man::run(&arguments, Cli::command()),
     }
 }

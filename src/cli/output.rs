@@ -3,28 +3,37 @@
 use std::io::{self, ErrorKind, Write};
 
 use anstream::{AutoStream, ColorChoice};
+use terminal_size::{Height, Width, terminal_size_of};
 
 use crate::error::{Error, Result};
 use crate::report::{self, Style};
 
-const WIDTH: usize = 110;
 pub const PLAIN: Style = Style {
     color: false,
-    width: WIDTH,
+    width: Style::LOG,
 };
 
 /// How text for standard output should look: in colour only on a terminal, unless the environment says otherwise.
 pub fn style() -> Style {
-    let of_terminal =
-        || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into());
-    let width = std::env::var("COLUMNS")
-        .ok()
-        .and_then(|columns| columns.parse().ok())
-        .or_else(of_terminal);
     Style {
         color: AutoStream::choice(&io::stdout()) != ColorChoice::Never,
-        width: width.unwrap_or(WIDTH),
+        width: width(terminal_size_of(io::stdout())),
     }
+}
+
+fn error_style() -> Style {
+    Style {
+        color: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
+        width: width(terminal_size_of(io::stderr())),
+    }
+}
+
+fn width(terminal: Option<(Width, Height)>) -> usize {
+    let asked = std::env::var("COLUMNS").ok();
+    asked
+        .and_then(|columns| columns.parse().ok())
+        .or(terminal.map(|(width, _)| width.0.into()))
+        .unwrap_or(Style::LOG)
 }
 
 /// A reader that has left, as `head` does, is no error.
@@ -43,19 +52,30 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
-/// Writes to standard error. If that fails, there is nobody left to tell.
+/// Writes printable lines to standard error, wrapped to its width.
 pub fn tell(text: &str) {
-    _ = AutoStream::always(io::stderr().lock()).write_all(text.as_bytes());
+    write_to_stderr(&report::render_message(text, error_style()));
 }
 
 pub fn complain(error: &Error) {
-    tell(&report::render_error(
-        error,
-        Style {
-            color: AutoStream::choice(&io::stderr()) != ColorChoice::Never,
-            ..PLAIN
-        },
-    ));
+    write_to_stderr(&report::render_error(error, error_style()));
+}
+
+/// clap wraps its help, but not its errors.
+pub fn exit_with_usage(error: &clap::Error) -> ! {
+    let (text, width) = (error.to_string(), error_style().width);
+    let fits = text.lines().all(|line| line.chars().count() <= width);
+    if fits || !error.use_stderr() {
+        error.exit();
+    }
+    let lines: Vec<_> = text.lines().map(report::text::printable).collect();
+    tell(&lines.join("\n"));
+    std::process::exit(error.exit_code())
+}
+
+/// If that fails, there is nobody left to tell.
+fn write_to_stderr(text: &str) {
+    _ = AutoStream::always(io::stderr().lock()).write_all(text.as_bytes());
 }
 
 /// Only our own events, since a library's might quote a header.

@@ -1,25 +1,26 @@
 //! The findings that a team has accepted for now, so that only new ones fail a run.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::resolved::{Examined, Resolved, Scope};
 use crate::error::Result;
 use crate::files;
 use crate::model::{Effect, Finding, Remark, Report};
 
 const FORMAT_VERSION: u64 = 1;
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Baseline {
     format_version: u64,
     sources: Vec<String>,
     findings: Vec<Entry>,
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Entry {
     source: String,
     address: String,
@@ -30,6 +31,14 @@ struct Entry {
     consequence: String,
     /// A digest for each view, since another run may hold more views or fewer.
     views: BTreeMap<String, String>,
+}
+
+/// The entries that accepted no finding.
+#[derive(Default)]
+pub struct Unclaimed {
+    pub resolved: Vec<Resolved>,
+    /// The run could not have found these.
+    unexamined: Vec<Entry>,
 }
 
 impl Baseline {
@@ -65,7 +74,38 @@ impl Baseline {
     }
 
     pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(&files::display(path), &files::read(path)?)
+        let baseline = Self::parse(&files::display(path), &files::read(path)?)?;
+        Ok(baseline.with_sources_renamed(|name| {
+            if name.contains("..") {
+                files::display(Path::new(name))
+            } else {
+                name.to_owned()
+            }
+        }))
+    }
+
+    pub fn save(self, path: &Path) -> Result<()> {
+        let portable = self.with_sources_renamed(relative_name);
+        files::write(path, portable.to_json().as_bytes())
+    }
+
+    fn with_sources_renamed(mut self, rename: impl Fn(&str) -> String) -> Self {
+        let of_entries = self.findings.iter_mut().map(|entry| &mut entry.source);
+        for name in self.sources.iter_mut().chain(of_entries) {
+            *name = rename(name);
+        }
+        self.sources.sort();
+        self.sources.dedup();
+        self.findings.sort();
+        self
+    }
+
+    /// Adds what an older baseline held and this run did not look at, lest it come back as new.
+    pub fn keep_unexamined(&mut self, older: &Unclaimed) {
+        for entry in &older.unexamined {
+            self.sources.push(entry.source.clone());
+            self.findings.push(entry.clone());
+        }
     }
 
     fn parse(name: &str, text: &str) -> Result<Self> {
@@ -73,12 +113,12 @@ impl Baseline {
         files::parse_versioned(name, text, ("baseline", FORMAT_VERSION), help)
     }
 
-    pub fn to_json(&self) -> String {
+    fn to_json(&self) -> String {
         files::pretty_json(self)
     }
 
     /// Removes the findings that it holds, and counts them. An entry accepts one finding at most.
-    pub fn accept(&self, report: &mut Report) {
+    pub fn accept(&self, report: &mut Report, scope: Scope) -> Unclaimed {
         // One state goes by many names: its file, its folder, `-`.
         let by_source = self.sources.len() > 1 || report.sources.len() > 1;
         let mut unused: Vec<&Entry> = self.findings.iter().collect();
@@ -103,7 +143,68 @@ impl Baseline {
             unused = places.into_values().flatten().collect();
             unused.sort();
         }
+        let mut unused: Vec<Entry> = unused.into_iter().cloned().collect();
+        if let (false, [only]) = (by_source, &report.sources[..]) {
+            for entry in &mut unused {
+                entry.source.clone_from(&only.name);
+            }
+        }
+        Unclaimed::sort_out(unused, report, scope)
     }
+}
+
+impl Unclaimed {
+    fn sort_out(entries: Vec<Entry>, report: &Report, scope: Scope) -> Self {
+        let examined = Examined::new(report, scope);
+        // A finding that has changed its value or its rule is not mended, nor is one on a resource that is now gone.
+        let still_found: HashSet<_> = report
+            .findings
+            .iter()
+            .map(|finding| {
+                let root = finding.attribute.as_ref().map(|path| path.root());
+                (&finding.source, finding.address.to_string(), root)
+            })
+            .collect();
+        let mut unclaimed = Self::default();
+        for entry in entries {
+            let root = entry
+                .attribute
+                .as_deref()
+                .and_then(|path| path.split(['.', '[']).next());
+            let is_found =
+                |root| still_found.contains(&(&entry.source, entry.address.clone(), root));
+            let is_retired = examined.is_whole && !examined.has_source(&entry.source);
+            if is_found(root) || is_found(None) || is_retired {
+                continue;
+            }
+            let had_view = |view: &str| entry.views.contains_key(view);
+            if examined.could_find(&entry.source, &entry.address, &entry.rule, had_view) {
+                unclaimed.resolved.push(Resolved {
+                    rule: entry.rule,
+                    source: entry.source,
+                    address: entry.address,
+                    attribute: entry.attribute,
+                });
+            } else {
+                unclaimed.unexamined.push(entry);
+            }
+        }
+        unclaimed
+    }
+}
+
+/// A report names a state outside the current folder by its absolute path, which differs in another checkout.
+fn relative_name(name: &str) -> String {
+    let current = std::env::current_dir().unwrap_or_default();
+    let below_root = current
+        .ancestors()
+        .filter(|folder| folder.parent().is_some());
+    for (levels, folder) in below_root.enumerate() {
+        if let Ok(rest) = Path::new(name).strip_prefix(folder) {
+            return format!("{}{}", "../".repeat(levels), rest.display());
+        }
+    }
+    name.to_owned()
 }
 
 fn is_irreversible(finding: &Finding) -> bool {
@@ -182,148 +283,4 @@ impl Entry {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::model::{AttributePath, Rule, Severity, Source, Values};
-    use crate::policy::samples::{finding, report};
-    use crate::value;
-
-    const VERSION_1: &str = include_str!("../../fixtures/formats/baseline-v1.json");
-
-    fn drift() -> Finding {
-        let values = Values {
-            state: Some(value!([{"ports": [80, 443]}])),
-            live: Some(value!([{"ports": [80, 443]}, {"ports": [22]}])),
-            config: Some(value!([{"ports": [80, 443]}])),
-            ..Values::default()
-        };
-        Finding {
-            severity: Severity::Error,
-            values,
-            ..finding(Rule::Changed, "digitalocean_firewall.web", "inbound_rule")
-        }
-    }
-
-    fn accepts(edit: impl FnOnce(&mut Finding)) -> bool {
-        let mut later = report([drift()]);
-        edit(&mut later.findings[0]);
-        Baseline::of(&report([drift()])).accept(&mut later);
-        assert_eq!(later.baselined + later.findings.len(), 1);
-        later.findings.is_empty()
-    }
-
-    #[test]
-    fn the_same_finding_is_accepted_however_it_is_seen() {
-        assert!(accepts(|f| f.detail = "other words".into()));
-        assert!(accepts(
-            |f| f.values.live = Some(value!([{"ports": [22]}, {"ports": [443, 80]}]))
-        ));
-        assert!(accepts(|f| f.values.config = None));
-        assert!(accepts(|f| f.values.planned = f.values.config.clone()));
-        assert!(accepts(|f| f.values.refreshed = f.values.live.take()));
-        assert!(accepts(|f| f.source = "-".into()));
-    }
-
-    #[test]
-    fn a_different_finding_gets_through() {
-        assert!(!accepts(|f| f.values.live = Some(value!([{"ports": [23]}]))));
-        assert!(!accepts(
-            |f| (f.values.live, f.values.refreshed) = (None, Some(value!([])))
-        ));
-        assert!(!accepts(|f| f.values = Values {
-            planned: Some(value!([])),
-            ..Values::default()
-        }));
-        assert!(!accepts(|f| f.severity = Severity::Warning));
-        assert!(!accepts(|f| f.effect = Effect::None));
-        assert!(!accepts(|f| f.rule = Rule::EquivalentValue));
-        assert!(!accepts(|f| f.attribute = Some("outbound_rule".into())));
-        assert!(!accepts(|f| f.address.name = "db".into()));
-    }
-
-    #[test]
-    fn an_element_may_move_but_a_second_one_is_new() {
-        let at = |index: usize| Finding {
-            attribute: Some(AttributePath::from("rule").join(index)),
-            ..drift()
-        };
-        let baseline = Baseline::of(&report([at(1)]));
-        let (mut moved, mut doubled) = (report([at(0)]), report([at(0), at(1)]));
-        baseline.accept(&mut moved);
-        baseline.accept(&mut doubled);
-        assert_eq!((moved.baselined, doubled.baselined), (1, 1));
-        assert_eq!(doubled.findings[0].attribute, at(0).attribute);
-    }
-
-    #[test]
-    fn among_several_sources_the_name_counts() {
-        let mut later = report([
-            Finding {
-                source: "prod".into(),
-                ..drift()
-            },
-            drift(),
-        ]);
-        later.sources.push(Source {
-            name: "prod".into(),
-            ..Source::default()
-        });
-        Baseline::of(&report([drift()])).accept(&mut later);
-        assert_eq!(
-            later.findings.iter().map(|f| &f.source).collect::<Vec<_>>(),
-            ["prod"]
-        );
-    }
-
-    #[test]
-    fn what_cannot_be_undone_is_never_written_or_accepted() {
-        for effect in [Effect::Destroy, Effect::Replace, Effect::Deploy] {
-            let report = report([Finding { effect, ..drift() }]);
-            assert_eq!(Baseline::of(&report).findings, []);
-            assert!(
-                Baseline::omissions(&report)
-                    .unwrap()
-                    .message
-                    .contains("leaves out 1 ")
-            );
-            assert!(!accepts(|f| f.effect = effect));
-        }
-        assert_eq!(Baseline::omissions(&report([drift()])), None);
-    }
-
-    #[test]
-    fn version_1_opens_and_is_written_alike_in_any_order() {
-        let gone = Finding {
-            effect: Effect::Create,
-            ..finding(Rule::Missing, "digitalocean_tag.old", "")
-        };
-        let mut later = report([gone.clone(), drift()]);
-        assert_eq!(Baseline::of(&later).to_json(), VERSION_1);
-        assert_eq!(Baseline::of(&report([drift(), gone])).to_json(), VERSION_1);
-        Baseline::parse("b.json", VERSION_1)
-            .unwrap()
-            .accept(&mut later);
-        assert_eq!(later.baselined, 2);
-    }
-
-    #[test]
-    fn other_files_are_refused_unquoted() {
-        assert_eq!(
-            Baseline::parse("b.json", r#"{"format_version": 2}"#)
-                .unwrap_err()
-                .help,
-            "upgrade tfaudit"
-        );
-        for text in [
-            "",
-            "{}",
-            r#"{"format_version": "hunter2"}"#,
-            r#"{"format_version": 1}"#,
-        ] {
-            assert_eq!(
-                Baseline::parse("b.json", text).unwrap_err().cause,
-                "is not a tfaudit baseline"
-            );
-        }
-    }
-}
+mod tests;

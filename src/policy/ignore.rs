@@ -1,9 +1,13 @@
 //! Findings that the settings set aside, each for a reason.
 
+use std::collections::{HashMap, HashSet};
+
+use aho_corasick::AhoCorasick;
+use indexmap::IndexMap;
 use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, de};
 
-use super::Settings;
+use super::{Resolved, Settings};
 use crate::model::{Finding, Pattern, Remark, Report, Rule};
 
 #[derive(Clone, Debug, Deserialize)]
@@ -43,18 +47,80 @@ impl Ignore {
         self.until.filter(|&until| until < today)
     }
 
-    fn matches(&self, finding: &Finding, address: &str) -> bool {
-        let mut paths = finding.attribute.iter().chain(&finding.written_at);
-        self.rule.is_none_or(|rule| rule == finding.rule)
-            && self
-                .address
-                .as_ref()
-                .is_none_or(|pattern| pattern.covers(address))
-            && self
-                .attribute
-                .as_ref()
-                .is_none_or(|pattern| paths.any(|path| pattern.covers(&path.to_string())))
+    fn matches(&self, rule: &str, address: &str, paths: &[String]) -> bool {
+        let covers_a_path = |pattern: &Pattern| paths.iter().any(|path| pattern.covers(path));
+        self.rule.is_none_or(|own| own.id() == rule)
+            && self.address.as_ref().is_none_or(|own| own.covers(address))
+            && self.attribute.as_ref().is_none_or(covers_a_path)
     }
+
+    /// The texts between the stars. Whatever it matches holds each of them.
+    fn literals(&self) -> Vec<String> {
+        let mut literals = Vec::new();
+        for pattern in self.address.iter().chain(&self.attribute) {
+            literals.extend(pattern.to_string().split('*').map(str::to_owned));
+        }
+        literals.retain(|literal| !literal.is_empty());
+        literals
+    }
+}
+
+/// The ignores, each filed under its rarest literal, so that a finding is tried against few of them.
+struct Index<'s> {
+    ignores: Vec<&'s Ignore>,
+    literals: AhoCorasick,
+    /// For each of `literals`, positions in `ignores`.
+    filed: Vec<Vec<usize>>,
+    /// Those with no literal, which any finding may match.
+    unfiled: Vec<usize>,
+}
+
+impl<'s> Index<'s> {
+    fn new(settings: &'s Settings) -> Self {
+        let ignores: Vec<_> = settings.ignores.iter().map(|(ignore, _)| ignore).collect();
+        let literals: Vec<_> = ignores.iter().map(|ignore| ignore.literals()).collect();
+        let mut uses: HashMap<&String, usize> = HashMap::new();
+        for literal in literals.iter().flatten() {
+            *uses.entry(literal).or_default() += 1;
+        }
+        let mut filed: IndexMap<&String, Vec<usize>> = IndexMap::new();
+        let mut unfiled = Vec::new();
+        for (position, own) in literals.iter().enumerate() {
+            match own.iter().min_by_key(|literal| uses[literal]) {
+                Some(rarest) => filed.entry(rarest).or_default().push(position),
+                None => unfiled.push(position),
+            }
+        }
+        Self {
+            ignores,
+            literals: AhoCorasick::new(filed.keys()).expect("a settings file is at most 1 GiB"),
+            filed: filed.into_values().collect(),
+            unfiled,
+        }
+    }
+
+    /// The positions of the ignores that match, perhaps repeated.
+    fn matching(&self, rule: &str, address: &str, paths: &[String]) -> Vec<usize> {
+        let mut candidates = self.unfiled.clone();
+        for text in paths.iter().map(String::as_str).chain([address]) {
+            for found in self.literals.find_overlapping_iter(text) {
+                candidates.extend(&self.filed[found.pattern().as_usize()]);
+            }
+        }
+        candidates.retain(|&position| self.ignores[position].matches(rule, address, paths));
+        candidates
+    }
+}
+
+/// A finding that an ignore covers is absent from the report without being mended.
+pub fn drop_ignored(resolved: &mut Vec<Resolved>, settings: &Settings) {
+    let index = Index::new(settings);
+    resolved.retain(|entry| {
+        let paths = entry.attribute.as_slice();
+        index
+            .matching(&entry.rule, &entry.address, paths)
+            .is_empty()
+    });
 }
 
 /// Removes the ignored findings of the named sources and counts them. Remarks on an ignore that has expired, or that
@@ -66,16 +132,22 @@ pub fn ignore(
     today: Date,
     narrowed: bool,
 ) {
+    if settings.ignores.is_empty() {
+        return;
+    }
+    let index = Index::new(settings);
+    let sources: HashSet<_> = sources.iter().copied().collect();
     let mut used = vec![false; settings.ignores.len()];
     let is_ignored = |finding: &mut Finding| {
-        if !sources.contains(&finding.source.as_str()) {
+        if !sources.contains(finding.source.as_str()) {
             return false;
         }
-        let address = finding.address.to_string();
+        let paths = finding.attribute.iter().chain(&finding.written_at);
+        let paths: Vec<_> = paths.map(ToString::to_string).collect();
         let mut ignored = false;
-        for ((ignore, _), used) in settings.ignores.iter().zip(&mut used) {
-            if ignore.ended_before(today).is_none() && ignore.matches(finding, &address) {
-                (*used, ignored) = (true, true);
+        for position in index.matching(finding.rule.id(), &finding.address.to_string(), &paths) {
+            if index.ignores[position].ended_before(today).is_none() {
+                (used[position], ignored) = (true, true);
             }
         }
         ignored

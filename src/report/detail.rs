@@ -20,16 +20,13 @@ const MOST_DEPTH: usize = 12;
 
 pub fn render(detail: &ResourceDetail, report: &Report, style: Style) -> String {
     let mut page = Page::new(style);
-    page.line(&page.paint(
+    page.heading(
+        None,
         BOLD,
-        &format!(
-            "{}{}",
-            printable(&detail.address.to_string()),
-            prediction(detail)
-        ),
-    ));
+        &format!("{}{}", detail.address, prediction(detail)),
+    );
     if !detail.rows.is_empty() {
-        page.line(&table(detail, style.width));
+        page.line(&table(detail, style.columns()));
     }
     if let Some(reason) = detail.unseen {
         page.headed(FIELD, "no live values", reason);
@@ -113,7 +110,8 @@ fn table(detail: &ResourceDetail, width: usize) -> String {
     let widths = widths(lines.iter().chain([&header]), header.len(), width);
     let values = 1..header.len() - 1;
 
-    let mut table = text::table(header);
+    let titles = header.iter().zip(&widths);
+    let mut table = text::table(titles.map(|(title, &width)| fitted_title(title, width)));
     table.set_constraints(
         widths
             .iter()
@@ -143,6 +141,13 @@ fn table(detail: &ResourceDetail, width: usize) -> String {
     table.to_string()
 }
 
+fn fitted_title(title: &str, width: usize) -> String {
+    match title {
+        "configuration" if width < title.len() => "config".to_owned(),
+        _ => clip(title, width).into_owned(),
+    }
+}
+
 /// The names and verdicts get what they need, within a limit, and the values share the rest.
 fn widths<'l>(
     lines: impl Iterator<Item = &'l Vec<String>> + Clone,
@@ -160,9 +165,10 @@ fn widths<'l>(
     let mut room = total
         .min(MOST_WIDTH)
         .saturating_sub(columns * (usize::from(PADDING) + 1) + 1);
+    let spare = room.saturating_sub((columns - 2) * LEAST_COLUMN);
     for (column, most) in [
-        (0, MOST_NAME.min(room / 3)),
-        (columns - 1, MOST_VERDICT.min(room / 4)),
+        (0, MOST_NAME.min(room / 3).min(spare * 3 / 5)),
+        (columns - 1, MOST_VERDICT.min(room / 4).min(spare * 2 / 5)),
     ] {
         widths[column] = widths[column].min(most.max(LEAST_COLUMN));
         room = room.saturating_sub(widths[column]);
@@ -191,5 +197,19 @@ fn section<'s>(
     }
     if total > MOST_LINES {
         page.bullet(2, &format!("and {} more", total - MOST_LINES));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_of_all_five_views_fits_in_80_columns() {
+        let line = vec!["x".repeat(100); 7];
+        let frame = 7 * 3 + 1;
+        let cells: usize = widths([&line].into_iter(), 7, 80).iter().sum();
+        assert!(cells + frame <= 80, "{cells}");
+        assert_eq!(fitted_title("configuration", LEAST_COLUMN), "config");
     }
 }

@@ -67,7 +67,8 @@ fn annotation(
     });
     let message = lines
         .iter()
-        .map(|line| data(line))
+        .flat_map(|text| text.lines())
+        .map(data)
         .collect::<Vec<_>>()
         .join("%0A");
     format!(

@@ -3,45 +3,38 @@
 use anstyle::AnsiColor;
 use comfy_table::CellAlignment;
 
-use super::page::{BOLD, FIELD, Page, tint};
+use super::page::{BOLD, Page, tint};
 use super::summary::{self, Item};
 use super::text::{self, printable};
 use super::{Style, diff, excerpt};
-use crate::error::Error;
 use crate::model::{Finding, Remark, Report, Severity};
 use crate::phrase::clip;
+use crate::policy::Resolved;
 
 const REMOVED: anstyle::Style = AnsiColor::Red.on_default();
 const ADDED: anstyle::Style = AnsiColor::Green.on_default();
 /// Where the text of a field begins, after a name such as `  help: `.
 const INDENT: &str = "        ";
 const MOST_PROVIDER: usize = 40;
+/// The columns of the totals that are not the provider's name.
+const TOTALS_WIDTH: usize = 60;
+const MOST_RESOLVED: usize = 50;
 
-pub fn render(report: &Report, style: Style) -> String {
+pub fn render(report: &Report, resolved: &[Resolved], style: Style) -> String {
     let mut page = Page::new(style);
     if let Some(line) = summary::clean(report) {
+        page.resolved(report, resolved);
         page.headed(ADDED.bold(), "clean", &line);
         return page.text;
     }
     page.findings(report);
+    page.resolved(report, resolved);
     let remarks = summary::remarks(report);
     remarks.iter().for_each(|remark| page.remark(remark));
     if !remarks.is_empty() {
         page.line("");
     }
     page.totals(report);
-    page.text
-}
-
-/// Never wrapped, so that a path or a command can be copied whole.
-pub fn render_error(error: &Error, style: Style) -> String {
-    let mut page = Page::unwrapped(style);
-    page.paragraph(
-        tint(Severity::Error),
-        "error",
-        &format!("{}: {}", printable(&error.subject), error.cause),
-    );
-    page.paragraph(FIELD, "help", &error.help);
     page.text
 }
 
@@ -57,7 +50,7 @@ impl Page {
                     fixable,
                     ..
                 } => {
-                    self.heading(first, &headline);
+                    self.finding_heading(first, &headline);
                     self.field("in", &printable(&addresses));
                     self.remedy(&first.help, fixable);
                 }
@@ -67,7 +60,7 @@ impl Page {
     }
 
     fn finding(&mut self, report: &Report, finding: &Finding) {
-        self.heading(
+        self.finding_heading(
             finding,
             &format!(
                 "{} {}{}",
@@ -79,11 +72,11 @@ impl Page {
         let in_full = finding.severity > Severity::Note;
         if let Some(location) = &finding.location {
             match in_full
-                .then(|| excerpt::draw(location, self.style.color))
+                .then(|| excerpt::draw(location, self.style))
                 .flatten()
             {
                 Some(frame) => self.text += &frame,
-                None => self.headed(FIELD, "    at", &summary::position(location)),
+                None => self.field("at", &printable(&summary::position(location))),
             }
         }
         self.field("why", &printable(&finding.detail));
@@ -102,17 +95,30 @@ impl Page {
         self.remedy(&finding.help, finding.fixable);
     }
 
-    fn heading(&mut self, finding: &Finding, headline: &str) {
+    fn finding_heading(&mut self, finding: &Finding, headline: &str) {
         let name = format!("{}[{}]", summary::label(finding.severity), finding.rule);
-        self.line(&format!(
-            "{}: {}",
-            self.paint(tint(finding.severity), &name),
-            self.paint(BOLD, &printable(headline))
-        ));
+        self.heading(Some((tint(finding.severity), &name)), BOLD, headline);
+    }
+
+    fn resolved(&mut self, report: &Report, resolved: &[Resolved]) {
+        for entry in resolved.iter().take(MOST_RESOLVED) {
+            let name = format!("resolved[{}]", entry.rule);
+            self.headed(ADDED.bold(), &name, &summary::resolved_place(report, entry));
+        }
+        if resolved.len() > MOST_RESOLVED {
+            let rest = format!(
+                "{} more; the JSON report lists all",
+                resolved.len() - MOST_RESOLVED
+            );
+            self.headed(ADDED.bold(), "resolved", &rest);
+        }
+        if !resolved.is_empty() {
+            self.line("");
+        }
     }
 
     fn remedy(&mut self, help: &str, fixable: bool) {
-        self.field("help", help);
+        self.help("  help", help);
         if fixable {
             self.field("fix", summary::FIXABLE);
         }
@@ -132,9 +138,10 @@ impl Page {
     }
 
     fn totals(&mut self, report: &Report) {
+        let provider_width = self.room(TOTALS_WIDTH).min(MOST_PROVIDER);
         let mut table = text::table(summary::COLUMNS);
         for (provider, numbers) in summary::by_provider(report) {
-            let provider = clip(&printable(provider), MOST_PROVIDER).into_owned();
+            let provider = clip(&printable(provider), provider_width).into_owned();
             table.add_row(
                 [provider]
                     .into_iter()
@@ -154,7 +161,7 @@ impl Page {
             self.headed(tint(Severity::Warning), "incomplete", reason);
         }
         if let Some(size) = summary::plan_size(report) {
-            self.line(&self.paint(BOLD, &size));
+            self.heading(None, BOLD, &size);
         }
     }
 }

@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::text::{COMMAND_ANYWHERE, is_hidden};
 use crate::model::{self, Address, AttributePath, Effect, Kind, Report, Rule, Severity, Status};
+use crate::policy::Resolved;
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -11,6 +12,7 @@ const SCHEMA_VERSION: u32 = 1;
 struct Document<'a> {
     schema_version: u32,
     findings: Vec<Finding<'a>>,
+    resolved: &'a [Resolved],
     resources: Vec<Resource<'a>>,
     sources: Vec<Source<'a>>,
     accounts: Vec<Account<'a>>,
@@ -101,10 +103,11 @@ struct Summary {
     requests: usize,
 }
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &Report, resolved: &[Resolved]) -> String {
     print(&Document {
         schema_version: SCHEMA_VERSION,
         findings: report.findings.iter().map(finding).collect(),
+        resolved,
         resources: report.resources.iter().map(resource).collect(),
         sources: report.sources.iter().map(source).collect(),
         accounts: report.accounts.iter().map(account).collect(),

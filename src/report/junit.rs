@@ -7,7 +7,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::summary;
-use super::text::printable;
+use super::text::{guarded, printable};
 use crate::model::{Finding, Report, Status};
 use crate::policy::FailOn;
 
@@ -161,7 +161,7 @@ fn case(xml: &mut Xml, report: &Report, source: &str, name: &str, case: &Case) -
 fn text(lines: impl Iterator<Item = String>) -> BytesText<'static> {
     BytesText::new(
         &lines
-            .map(|line| printable(&line).into_owned())
+            .map(|line| guarded(&printable(&line)))
             .collect::<Vec<_>>()
             .join("\n"),
     )

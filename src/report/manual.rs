@@ -23,9 +23,13 @@ pub fn rule(rule: Rule, style: Style) -> String {
     for (position, part) in section.split("```").enumerate() {
         if position % 2 == 1 {
             page.line("");
-            part.lines()
-                .skip(1)
-                .for_each(|code| page.line(format!("    {code}").trim_end()));
+            for code in part.lines().skip(1) {
+                let text = code.trim_start();
+                if text.is_empty() {
+                    page.line("");
+                }
+                page.indented(4 + code.len() - text.len(), text);
+            }
             continue;
         }
         for paragraph in part
@@ -66,11 +70,8 @@ pub fn index(providers: &[ProviderEntry], style: Style) -> String {
         .max()
         .unwrap_or_default();
     for rule in Rule::value_variants() {
-        page.line(&format!(
-            "  {}  {}",
-            page.paint(FIELD, &format!("{:width$}", rule.id())),
-            rule.summary()
-        ));
+        let name = page.paint(FIELD, &format!("{:width$}", rule.id()));
+        page.hanging(format!("  {name}  "), width + 4, rule.summary());
     }
     page.line(&format!(
         "\n{}",

@@ -4,21 +4,25 @@
 //! Only code is left alone: whatever is not a plain word goes into a code span.
 
 use super::diff;
+use super::help::{self, Part};
 use super::summary::{self, Item};
-use super::text::printable;
+use super::text::{guarded, printable};
 use crate::model::{Finding, Remark, Report};
 use crate::phrase::{clip, count};
+use crate::policy::Resolved;
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 65_000;
-/// What the remarks, and likewise the table, may take from the findings.
+/// What the remarks, and likewise the table and the resolved entries, may take from the findings.
 const MOST_SECTION_BYTES: usize = 10_000;
 const MOST_SENTENCE_CHARS: usize = 1000;
+const MOST_HELP_CHARS: usize = 4000;
 const DIFF_WIDTH: usize = 120;
 
-pub fn render(report: &Report) -> String {
+pub fn render(report: &Report, resolved: &[Resolved]) -> String {
+    let resolved = resolved_list(report, resolved);
     if let Some(line) = summary::clean(report) {
-        return format!("**tfaudit: clean:** {}\n", prose(&line));
+        return format!("**tfaudit: clean:** {}\n{resolved}", prose(&line));
     }
     let mut head = format!("### tfaudit: {}\n\n", summary::outcome(report));
     head.extend(
@@ -36,7 +40,7 @@ pub fn render(report: &Report) -> String {
         MOST_SECTION_BYTES,
     );
     let tail = format!(
-        "{remarks}{}Read {}.\n",
+        "{remarks}{}Read {}.\n{resolved}",
         table(report),
         prose(&summary::inputs(report))
     );
@@ -121,19 +125,49 @@ fn single(report: &Report, finding: &Finding) -> String {
 
 fn block(finding: &Finding, headline: &str, body: &str, fixable: bool) -> String {
     let (severity, rule) = (summary::label(finding.severity), finding.rule);
-    let help = clip(&finding.help, MOST_SENTENCE_CHARS)
-        .lines()
-        .map(prose)
-        .collect::<Vec<_>>()
-        .join("<br>");
+    let help = help(&clip(&finding.help, MOST_HELP_CHARS));
     let fix = if fixable {
         format!("**Fix:** {}\n\n", summary::FIXABLE)
     } else {
         String::new()
     };
     format!(
-        "**{severity}** {headline}\n\n<details><summary>{rule}</summary>\n\n{body}**Help:** {help}\n\n{fix}</details>\n\n"
+        "**{severity}** {headline}\n\n<details><summary>{rule}</summary>\n\n{body}{help}\n\n{fix}</details>\n\n"
     )
+}
+
+/// Sentences never begin a line, where they could be taken for a list or a heading.
+fn help(text: &str) -> String {
+    let mut markdown = "**Help:**".to_owned();
+    let mut separator = " ";
+    for part in help::parts(text) {
+        match part {
+            Part::Prose(line) => {
+                markdown += &format!("{separator}{}", prose(line));
+                separator = "<br>";
+            }
+            Part::Code(lines) => {
+                let lines: Vec<_> = lines.iter().map(|line| guarded(&printable(line))).collect();
+                // HCL and TOML both read this escape, and it cannot close the fence.
+                let code = lines.join("\n").replace("```", &r"\u0060".repeat(3));
+                markdown += &format!("\n\n```hcl\n{}\n```", code.trim_end());
+                separator = "\n\n<span></span>";
+            }
+        }
+    }
+    markdown
+}
+
+fn resolved_list(report: &Report, resolved: &[Resolved]) -> String {
+    if resolved.is_empty() {
+        return String::new();
+    }
+    let items = resolved.iter().map(|entry| {
+        let place = summary::resolved_place(report, entry);
+        (1, format!("- {} ({})\n", code(&place), code(&entry.rule)))
+    });
+    let items = fitting(items, resolved.len(), "finding", MOST_SECTION_BYTES);
+    format!("\n**Resolved since the baseline:**\n\n{items}")
 }
 
 fn remark(remark: &Remark) -> String {
@@ -255,7 +289,7 @@ mod tests {
         report.findings[0].help = "@\n".repeat(100_000);
         report.remarks = vec![Remark::note("é".repeat(5000)); 100];
         report.sources[0].state = Some("`".repeat(100_000));
-        let markdown = render(&report);
+        let markdown = render(&report, &[]);
         let shown = markdown.matches("<details>").count();
         assert!(
             (60_000..=MOST_BYTES).contains(&markdown.len()),

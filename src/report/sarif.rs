@@ -3,10 +3,9 @@
 use clap::ValueEnum;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
-use sha2::{Digest, Sha256};
 
 use super::text::printable;
-use super::{json, summary};
+use super::{fingerprint, json, summary};
 use crate::model::{Finding, Location, Remark, Report, Rule};
 
 const SCHEMA: &str =
@@ -18,10 +17,16 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-pub fn render(report: &Report) -> String {
-    let incomplete = report
-        .incomplete()
-        .map(|reason| json!({ "level": "error", "message": message([format!("the audit is incomplete: {reason}")]) }));
+pub fn render(report: &Report, allow_incomplete: bool) -> String {
+    // GitHub discards the results of a failed run, and closes the alerts that a successful one lacks.
+    let has_failed =
+        report.incomplete().is_some() && report.findings.is_empty() && !allow_incomplete;
+    let incomplete = report.incomplete().map(|reason| {
+        json!({
+            "level": if has_failed { "error" } else { "warning" },
+            "message": message([format!("the audit is incomplete: {reason}")]),
+        })
+    });
     let remarks = summary::remarks(report);
     let notifications: Vec<_> = incomplete
         .into_iter()
@@ -38,16 +43,14 @@ pub fn render(report: &Report) -> String {
             } },
             "columnKind": "unicodeCodePoints",
             "invocations": [{
-                "executionSuccessful": report.incomplete().is_none(),
+                "executionSuccessful": !has_failed,
                 "toolExecutionNotifications": notifications,
             }],
         }],
     });
     // Moved in afterwards, since `json!` would copy them.
-    log["runs"][0]["results"] = report
-        .findings
-        .iter()
-        .map(|finding| result(report, finding))
+    log["runs"][0]["results"] = fingerprint::numbered(&report.findings)
+        .map(|(finding, line_hash)| result(report, finding, &line_hash))
         .collect();
     json::print(&log)
 }
@@ -61,33 +64,23 @@ fn rule(rule: Rule) -> Json {
     })
 }
 
-fn result(report: &Report, finding: &Finding) -> Json {
-    let identity = json!([
-        finding.rule,
-        finding.source,
-        finding.address,
-        finding.attribute
-    ]);
+fn result(report: &Report, finding: &Finding, line_hash: &str) -> Json {
     let whole_source = Location {
         file: finding.source.clone(),
         line: 1,
         column: 1,
         excerpt: None,
     };
-    let said = format!(
-        "{}{}",
-        finding.message(),
-        summary::qualifiers(report, finding)
-    );
+    let said = [summary::message(report, finding)];
     json!({
         "ruleId": finding.rule,
         "level": summary::label(finding.severity),
-        "message": message([said, format!("help: {}", finding.help)]),
+        "message": message(said.into_iter().chain(summary::help_lines(finding))),
         "locations": [{
             "physicalLocation": physical(finding.location.as_ref().unwrap_or(&whole_source)),
             "logicalLocations": [{ "fullyQualifiedName": finding.address, "kind": "resource" }],
         }],
-        "partialFingerprints": { "tfaudit/v1": hex::encode(Sha256::digest(identity.to_string())) },
+        "partialFingerprints": { "primaryLocationLineHash": line_hash, "tfaudit/v1": fingerprint::of(finding) },
         "properties": { "confirmed": finding.confirmed, "effect": finding.effect, "fixable": finding.fixable },
     })
 }
@@ -120,15 +113,15 @@ fn uri(file: &str) -> String {
 }
 
 /// In a message, `{0}` is a placeholder and `[text](target)` a link.
-fn message<const N: usize>(lines: [String; N]) -> Json {
-    let text = lines.map(|line| printable(&line).into_owned()).join("\n");
+fn message(lines: impl IntoIterator<Item = String>) -> Json {
+    let lines = lines.into_iter().map(|line| printable(&line).into_owned());
+    let text = lines.collect::<Vec<_>>().join("\n");
     json!({ "text": text.replace('{', "{{").replace('}', "}}").replace("](", r"]\(") })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::policy::samples::{finding, report};
 
     #[test]
     fn paths_become_uris() {
@@ -140,33 +133,5 @@ mod tests {
     #[test]
     fn a_message_holds_no_placeholder_or_link() {
         assert_eq!(message(["{0} [a](b)".to_owned()])["text"], r"{{0}} [a]\(b)");
-    }
-
-    #[test]
-    fn a_fingerprint_outlives_lines_and_wording() {
-        let print = |finding: Finding| result(&report([]), &finding)["partialFingerprints"].clone();
-        let first = || finding(Rule::Changed, "a.b", "size");
-        let location = Some(Location {
-            file: "b.tf".into(),
-            line: 9,
-            column: 1,
-            excerpt: None,
-        });
-        assert_eq!(
-            print(first()),
-            print(Finding {
-                location,
-                detail: "other".into(),
-                ..first()
-            })
-        );
-        assert_ne!(print(first()), print(finding(Rule::Changed, "a.b", "name")));
-        assert_ne!(
-            print(first()),
-            print(Finding {
-                source: "prod".into(),
-                ..first()
-            })
-        );
     }
 }

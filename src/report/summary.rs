@@ -8,6 +8,7 @@ use crate::model::{
     Address, Coverage, Finding, Kind, Location, Remark, Report, Severity, Source, Status,
 };
 use crate::phrase::{count, place, some_of};
+use crate::policy::Resolved;
 
 const MOST_NAMES: usize = 3;
 pub const FIXABLE: &str = "`tfaudit fix` can make the edit";
@@ -50,19 +51,27 @@ fn origin(report: &Report, source: &str) -> String {
     }
 }
 
-/// A finding in full, for the formats that have one text for it. Each line begins with words of ours.
-pub fn statement(report: &Report, finding: &Finding) -> [String; 2] {
-    let Finding {
-        severity,
-        rule,
-        help,
-        ..
-    } = finding;
-    let (message, qualifiers) = (finding.message(), qualifiers(report, finding));
-    [
-        format!("{}[{rule}]: {message}{qualifiers}", label(*severity)),
-        format!("help: {help}"),
-    ]
+pub fn message(report: &Report, finding: &Finding) -> String {
+    format!("{}{}", finding.message(), qualifiers(report, finding))
+}
+
+/// A finding in full, line by line, for the formats that have one text for it.
+pub fn statement(report: &Report, finding: &Finding) -> Vec<String> {
+    let (severity, rule) = (label(finding.severity), finding.rule);
+    let first = format!("{severity}[{rule}]: {}", message(report, finding));
+    [first].into_iter().chain(help_lines(finding)).collect()
+}
+
+pub fn help_lines(finding: &Finding) -> Vec<String> {
+    let help = format!("help: {}", finding.help);
+    help.lines().map(str::to_owned).collect()
+}
+
+/// "a.b.size (in prod)".
+pub fn resolved_place(report: &Report, entry: &Resolved) -> String {
+    let attribute = entry.attribute.as_ref().map(|path| format!(".{path}"));
+    let (attribute, origin) = (attribute.unwrap_or_default(), origin(report, &entry.source));
+    format!("{}{attribute}{origin}", entry.address)
 }
 
 pub enum Item<'a> {

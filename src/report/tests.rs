@@ -1,5 +1,7 @@
 //! Every format, on one ordinary report and on one whose every string is hostile.
 
+mod layout;
+
 use super::*;
 use crate::error::Error;
 use crate::model::{
@@ -11,12 +13,13 @@ use crate::value;
 
 const PLAIN: Style = Style {
     color: false,
-    width: 100,
+    width: Style::LOG,
 };
+const NARROW: Style = Style { width: 80, ..PLAIN };
 const HOSTILE: &str = "x\x1b[2J\u{9b}\u{202e}\0\u{ffff}\r\n::error::a ##[error]b ]]></details><img src=x> ```\n@team #12 [a](b) | {0} %0A,\"&";
 
 fn shown(report: &Report, format: Format) -> String {
-    render(report, format, PLAIN, FailOn::Warning)
+    render(report, format, PLAIN, Gate::default())
 }
 
 fn resource(address: &str, status: Status) -> Coverage {
@@ -205,7 +208,7 @@ fn hostile_text_neither_acts_nor_begins_a_command() {
         &hostile(),
         Format::Human,
         Style { width: 0, ..PLAIN },
-        FailOn::Never,
+        Gate::default(),
     );
     for output in outputs.chain([
         narrow,
@@ -304,7 +307,7 @@ fn colour_adds_nothing_but_colour() {
             color: true,
             ..PLAIN
         },
-        FailOn::Warning,
+        Gate::default(),
     );
     assert!(coloured.contains('\x1b'));
     assert_eq!(
@@ -316,9 +319,17 @@ fn colour_adds_nothing_but_colour() {
 #[test]
 fn junit_fails_at_the_threshold() {
     let failures = |fail_on| {
-        render(&ordinary(), Format::Junit, PLAIN, fail_on)
-            .matches("<failure")
-            .count()
+        render(
+            &ordinary(),
+            Format::Junit,
+            PLAIN,
+            Gate {
+                fail_on,
+                ..Gate::default()
+            },
+        )
+        .matches("<failure")
+        .count()
     };
     assert_eq!(
         [FailOn::Never, FailOn::Error, FailOn::Note].map(failures),
@@ -327,11 +338,22 @@ fn junit_fails_at_the_threshold() {
 }
 
 #[test]
-fn an_error_is_never_wrapped() {
+fn an_error_in_a_log_is_never_wrapped() {
     let cause = "word ".repeat(40) + "end";
     let error = Error::new("a.tfstate", &cause, "run `terraform state pull`");
     assert_eq!(
         render_error(&error, PLAIN),
         format!("error: a.tfstate: {cause}\nhelp: run `terraform state pull`\n")
     );
+}
+
+#[test]
+fn sarif_fails_only_an_incomplete_run_that_has_nothing_to_show() {
+    let succeeds = |report: &Report, allow_incomplete| {
+        sarif::render(report, allow_incomplete).contains("\"executionSuccessful\": true")
+    };
+    let mut report = ordinary();
+    assert!(report.incomplete().is_some() && succeeds(&report, false));
+    report.findings.clear();
+    assert!(!succeeds(&report, false) && succeeds(&report, true));
 }

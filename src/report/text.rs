@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use comfy_table::presets::UTF8_FULL_CONDENSED;
 use comfy_table::{ContentLineStyle, LineStyle, Row, Table, TableStyle};
 
+pub use super::wrap::wrap;
+
 const BARS: ContentLineStyle = ContentLineStyle::new('│', '│', '│');
 const LOOK: TableStyle = UTF8_FULL_CONDENSED
     .header_lines(BARS)
@@ -52,27 +54,8 @@ pub fn table(header: impl Into<Row>) -> Table {
     table
 }
 
-/// Printable lines, broken at the text's own line breaks and between words. None begins a workflow command.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    for written in text.lines() {
-        let mut line = String::new();
-        let mut length = 0;
-        for word in printable(written).split_inclusive(' ') {
-            let may_lead = !word.starts_with(|first: char| first == ':' || first.is_whitespace());
-            if may_lead && length > 0 && length + word.trim_end().chars().count() > width {
-                lines.push(finish(&line));
-                (line, length) = (String::new(), 0);
-            }
-            line += word;
-            length += word.chars().count();
-        }
-        lines.push(finish(&line));
-    }
-    lines
-}
-
-fn finish(line: &str) -> String {
+/// A printable line, with a backslash before it if it would begin a workflow command.
+pub fn guarded(line: &str) -> String {
     let guard = if line.trim_start().starts_with(COMMAND_AT_START) {
         "\\"
     } else {
@@ -92,11 +75,5 @@ mod tests {
             r"a\u{1b}[2J\r\n\u{9b}\u{202e}é ###\[x]"
         );
         assert!(matches!(printable("::/0 \"名\""), Cow::Borrowed(_)));
-    }
-
-    #[test]
-    fn no_line_begins_with_a_command() {
-        assert_eq!(wrap("open to ::/0 again", 7), ["open to ::/0", "again"]);
-        assert_eq!(wrap("a\n  ::error::b", 80), ["a", r"\  ::error::b"]);
     }
 }

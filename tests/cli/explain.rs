@@ -15,7 +15,7 @@ fn words(text: &str) -> Vec<&str> {
 
 #[test]
 fn each_rule_is_explained_in_the_words_of_the_manual() {
-    let project = Project::new().env("COLUMNS", "80");
+    let project = Project::new();
     let index = project.run("explain");
     let listed = index
         .stdout
@@ -23,6 +23,7 @@ fn each_rule_is_explained_in_the_words_of_the_manual() {
         .skip(1)
         .take_while(|line| !line.is_empty());
     let listed: Vec<_> = listed
+        .filter(|line| !line.starts_with("   "))
         .filter_map(|line| line.split_whitespace().next())
         .collect();
     let sections: Vec<_> = RULES
@@ -54,16 +55,6 @@ fn each_rule_is_explained_in_the_words_of_the_manual() {
             !["**", "```", "](", "|--"]
                 .iter()
                 .any(|markup| run.stdout.contains(markup)),
-            "{}",
-            run.stdout
-        );
-        let mut wrapped = run
-            .stdout
-            .lines()
-            .skip(1)
-            .filter(|line| !line.starts_with("    "));
-        assert!(
-            wrapped.all(|line| line.chars().count() <= 80),
             "{}",
             run.stdout
         );
@@ -135,4 +126,20 @@ fn the_shipped_completions_are_current() {
             "completions/{file} is out of date: run `UPDATE_COMPLETIONS=1 cargo test completions`"
         );
     }
+}
+
+#[test]
+fn each_command_gets_a_man_page() {
+    let project = Project::new().file("taken", "");
+    project.run("man man/man1").exits(0);
+    assert!(project.read("man/man1/tfaudit.1").contains(".TH tfaudit 1"));
+    assert!(
+        project
+            .read("man/man1/tfaudit-check.1")
+            .contains(r"\-\-fail\-on")
+    );
+    project
+        .run("man taken")
+        .exits(2)
+        .says("taken: cannot be written");
 }

@@ -3,7 +3,9 @@
 mod apigee;
 #[cfg(unix)]
 mod backends;
+mod baselines;
 mod catalogue;
+mod columns;
 mod compatibility;
 mod demo;
 mod digitalocean;
@@ -16,6 +18,7 @@ mod inputs;
 mod network;
 mod oneandone;
 mod opc;
+mod pipelines;
 mod plan_drift;
 mod plans;
 mod refactoring;

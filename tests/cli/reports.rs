@@ -8,7 +8,9 @@ use wiremock::{Mock, ResponseTemplate};
 
 use crate::support::{Api, Change, Project, plan, state};
 
-const FORMATS: [&str; 6] = ["human", "json", "markdown", "sarif", "github", "junit"];
+const FORMATS: [&str; 7] = [
+    "human", "json", "markdown", "sarif", "github", "gitlab", "junit",
+];
 
 fn with_a_warning() -> Project {
     let change = Change::update(

@@ -20,7 +20,13 @@ pub struct Facts<'a> {
     pub default: Option<&'a Value>,
     pub irrelevant: bool,
     pub opaque: bool,
+    /// It lies in a map, whose keys are the user's, or in a nested attribute, which a plan writes alike.
+    pub in_map: bool,
+    /// An entry says that the API parses it, so every general shape applies, whatever its name.
+    pub parsed: bool,
     pub grammar: Option<Grammar>,
+    /// The entry that gives the grammar names this attribute, and not every attribute of the type.
+    pub holds_name: bool,
     pub zone: Option<&'a str>,
     pub masked: Option<&'a str>,
     pub secret: bool,
@@ -112,44 +118,36 @@ impl<'a> SchemaNode<'a> {
         })
     }
 
+    /// Whether an entry says what is equal below this attribute, which shows that a text here is a document.
+    pub fn has_entries_inside(&self) -> bool {
+        let inside = format!("{}.", self.path());
+        self.node.of_type.iter().any(|Applicable { entry, .. }| {
+            let says_what_is_equal =
+                entry.order.is_some() || entry.equal.is_some() || entry.default.is_some();
+            let mut paths = entry.path.0.iter();
+            says_what_is_equal && paths.any(|path| path.to_string().starts_with(&inside))
+        })
+    }
+
     /// A field of this block.
     pub fn field(&self, name: &str, around: ConditionScope<'_>) -> Self {
-        let Facts {
-            opaque,
-            secret,
-            replaces,
-            drift,
-            uncertain,
-            remedy,
-            ..
-        } = self.facts;
-        let read = if self.facts.read == Read::Never {
-            Read::Never
-        } else {
-            Read::Always
-        };
-        self.child(
-            name,
-            around,
-            Facts {
-                opaque,
-                secret,
-                replaces,
-                drift,
-                uncertain,
-                remedy,
-                read,
-                ..Facts::default()
-            },
-        )
+        self.child(name, around, self.facts.inherited())
     }
 
     /// An entry of this map, which is spelt as the map is.
     pub fn entry(&self, key: &str, around: ConditionScope<'_>) -> Self {
-        let mut place = self.field(key, around);
-        place.facts.masked = place.facts.masked.or(self.facts.masked);
-        if place.facts.equal.is_empty() && !self.facts.equal.contains(&Normaliser::Empty) {
-            place.facts.equal = self.facts.equal;
+        let map = self.facts;
+        let inherited = Facts {
+            in_map: true,
+            parsed: map.parsed,
+            holds_name: map.holds_name,
+            grammar: map.grammar.filter(|_| map.holds_name),
+            masked: map.masked,
+            ..map.inherited()
+        };
+        let mut place = self.child(key, around, inherited);
+        if place.facts.equal.is_empty() && !map.equal.contains(&Normaliser::Empty) {
+            place.facts.equal = map.equal;
         }
         place
     }
@@ -237,11 +235,38 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Facts<'a> {
+    /// Whether the value may reach its reader byte for byte, so that no general shape or grammar applies.
+    pub fn is_literal(&self) -> bool {
+        self.opaque || self.in_map && !self.parsed && !self.holds_name
+    }
+
+    /// What also holds for all that lies below.
+    fn inherited(&self) -> Self {
+        Self {
+            opaque: self.opaque,
+            in_map: self.in_map,
+            secret: self.secret,
+            replaces: self.replaces,
+            drift: self.drift,
+            uncertain: self.uncertain,
+            remedy: self.remedy,
+            read: if self.read == Read::Never {
+                Read::Never
+            } else {
+                Read::Always
+            },
+            ..Self::default()
+        }
+    }
+
     fn apply(&mut self, entry: &'a AttributeEntry) {
         if entry.opaque == Some(true) {
             (self.order, self.equal, self.synonyms) = (None, &[], &[]);
         }
+        let is_for_every_attribute = || entry.path.matches("") || entry.name.matches("");
+        self.holds_name |= entry.grammar.is_some() && !is_for_every_attribute();
         *self = Self {
+            parsed: entry.opaque.map_or(self.parsed, |opaque| !opaque),
             order: entry.order.or(self.order),
             key: entry.key.as_deref().or(self.key),
             equal: entry.equal.as_deref().unwrap_or(self.equal),

@@ -5,9 +5,9 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::{Comparison, Difference, Equivalence, Pair, policy};
+use super::{Comparison, Difference, Equivalence, Pair, policy, shape};
 use crate::catalog::SchemaNode;
-use crate::model::Value;
+use crate::model::{Number, Value};
 
 impl Comparison<'_> {
     /// The catalogue's paths go on into the document, so entries can say which of its arrays have no order.
@@ -18,11 +18,19 @@ impl Comparison<'_> {
         b: &str,
     ) -> Option<Equivalence> {
         let (left, right) = (parse(a)?, parse(b)?);
+        if let (Some(first), Some(second)) = (policy::canonical(&left), policy::canonical(&right)) {
+            let way = if left == right {
+                Equivalence::Json
+            } else {
+                Equivalence::AwsPolicy
+            };
+            return (first == second).then_some(way);
+        }
+        if !shape::is_expected(Equivalence::Json, place) && !place.has_entries_inside() {
+            return None;
+        }
         if left == right {
             return Some(Equivalence::Json);
-        }
-        if let (Some(left), Some(right)) = (policy::canonical(&left), policy::canonical(&right)) {
-            return (left == right).then_some(Equivalence::AwsPolicy);
         }
         let inside = Comparison {
             pair: Pair::Document,
@@ -44,7 +52,24 @@ pub fn parse(text: &str) -> Option<Value> {
         return None;
     }
     serde_json::from_str::<UniqueKeys>(text).ok()?;
-    serde_json::from_str(text).ok()
+    serde_json::from_str(text).ok().map(as_written)
+}
+
+/// Some readers match or type a number by its text, so `1.0` stays apart from `1`.
+fn as_written(json: serde_json::Value) -> Value {
+    use serde_json::Value as Json;
+    match json {
+        Json::Null => Value::Null,
+        Json::Bool(flag) => flag.into(),
+        Json::Number(number) => Value::Number(Number::as_written(number.as_str())),
+        Json::String(text) => text.into(),
+        Json::Array(items) => items.into_iter().map(as_written).collect(),
+        Json::Object(members) => Value::object(
+            members
+                .into_iter()
+                .map(|(key, member)| (key, as_written(member))),
+        ),
+    }
 }
 
 struct UniqueKeys;

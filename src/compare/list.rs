@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
+use super::field_name::FieldName;
 use super::{Comparison, Difference, DifferenceKind, Differences, Pair, grammar};
 use crate::catalog::{Order, SchemaNode};
 use crate::model::{Step, Value};
@@ -104,31 +105,25 @@ impl Comparison<'_> {
         if !may_have_moved || !has_no_schema || keeps_order {
             return in_place;
         }
-        if left
-            .iter()
-            .chain(right)
-            .all(|element| grammar::is_member(element.text()))
-        {
+        let texts = left.iter().chain(right).map(Value::text);
+        if !place.facts.is_literal() && grammar::are_members(FieldName(place.path()), texts) {
             return self.unordered(place, sides);
         }
-        let (differences, partners) = self.by_content(place, sides, false);
-        if differences.is_empty() {
-            let positions = on_the_right(&partners);
-            vec![Difference::new(
-                DifferenceKind::Reordered {
-                    positions,
-                    proven: false,
-                },
-                sides,
-                place.facts,
-            )]
-        } else if !differences.iter().any(Difference::is_real)
-            && sides.into_iter().all(is_in_set_order)
-        {
-            differences
-        } else {
-            in_place
+        let (mut differences, partners) = self.by_content(place, sides, false);
+        if differences.iter().any(Difference::is_real) {
+            return in_place;
         }
+        // That the elements are respelt too does not show that their order means nothing.
+        differences.retain(|difference| !difference.is_false());
+        let positions = on_the_right(&partners);
+        if differences.is_empty() || !positions.is_sorted() {
+            let kind = DifferenceKind::Reordered {
+                positions,
+                proven: false,
+            };
+            differences.push(Difference::new(kind, sides, place.facts));
+        }
+        differences
     }
 }
 

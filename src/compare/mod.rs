@@ -4,6 +4,7 @@
 
 mod difference;
 mod document;
+mod field_name;
 pub mod grammar;
 mod list;
 mod matching;
@@ -16,6 +17,7 @@ mod tests;
 
 pub use difference::{Difference, DifferenceKind, Equivalence};
 pub use document::parse as parse_document;
+pub use grammar::aws::AwsScope;
 
 use crate::catalog::{ConditionScope, Drift, Normaliser, SchemaNode};
 use crate::model::{Alias, Value};
@@ -47,6 +49,7 @@ pub struct Comparison<'v> {
     /// The state is a flatmap, so `"0"` and `"false"` are blank too.
     pub flat: bool,
     pub own_prefix: Option<&'v str>,
+    pub aws_scope: Option<&'v AwsScope>,
     pub aliases: &'v [Alias],
 }
 
@@ -109,11 +112,16 @@ impl Comparison<'_> {
         if !is_audited || place.facts.assigned {
             return Vec::new();
         }
-        let differences = self.values(
-            &place,
-            [left, right].map(|it| it.unwrap_or(&Value::Null)),
-            false,
-        );
+        let sides = [left, right].map(|side| side.unwrap_or(&Value::Null));
+        // In a document `null` is a value: it deletes a default, or removes a member in a merge patch.
+        let is_null_against_absent = self.pair == Pair::Document && sides[0] == sides[1];
+        let may_be_unset =
+            place.facts.default.is_some() || place.facts.equal.contains(&Normaliser::Empty);
+        let differences = if is_null_against_absent && !may_be_unset {
+            vec![Difference::new(DifferenceKind::Real, sides, place.facts)]
+        } else {
+            self.values(&place, sides, false)
+        };
         differences
             .into_iter()
             .map(|difference| difference.under(name, name))
@@ -203,15 +211,17 @@ impl Comparison<'_> {
         let is_emptied_collection =
             matches!(left, Value::List(_) | Value::Map(_)) && right.is_null();
         if left.is_empty() && right.is_empty() {
-            let is_general = self.pair == Pair::Update && is_emptied_collection && !facts.opaque;
+            let is_general =
+                self.pair == Pair::Update && is_emptied_collection && !facts.is_literal();
             if is_general || facts.equal.contains(&Normaliser::Empty) {
                 return respelt(Equivalence::Normaliser(Normaliser::Empty));
             }
         }
         let is_masked = match self.pair {
             // Whatever the provider, a secret that a refresh blanks or stars out says nothing of the object.
+            // Only text counts: a list that is merely named like a secret is emptied by people.
             Pair::Refresh => {
-                facts.secret && right.is_empty()
+                facts.secret && left.as_str().is_some() && right.is_empty()
                     || is_starred(right)
                     || facts.masked == Some(right.text())
             }

@@ -12,7 +12,7 @@ pub fn canonical(document: &Value) -> Option<Value> {
         statement.get("Effect")?;
         let fields = statement
             .entries()
-            .filter(|(name, value)| !(*name == "Sid" && value.is_empty()));
+            .filter(|(name, value)| !(*name == "Sid" && value.as_str() == Some("")));
         Some(Value::object(
             fields.map(|(name, value)| (name, field(name, value))),
         ))

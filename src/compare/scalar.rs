@@ -3,7 +3,7 @@
 use sha1::{Digest, Sha1};
 
 use super::normalise::Spelling;
-use super::{Comparison, DifferenceKind, Equivalence, Pair, grammar, shape};
+use super::{Comparison, DifferenceKind, Equivalence, Pair, shape};
 use crate::catalog::{Facts, Normaliser, SchemaNode};
 use crate::model::Value;
 
@@ -52,13 +52,14 @@ impl Comparison<'_> {
                 needed.into_iter().map(Equivalence::Normaliser).collect(),
             ));
         }
-        if facts.opaque || self.pair == Pair::Document {
+        if facts.is_literal() || self.pair == Pair::Document {
             return Some(DifferenceKind::Real);
         }
         let respelt = shape::shared(a, b)
+            .filter(|shape| shape::is_expected(*shape, place))
             .or_else(|| self.documents(place, a, b))
             .map(|way| DifferenceKind::Respelt(vec![way]));
-        let related = || grammar::relate(facts.grammar?, [a, b], self.resources, self.own_prefix);
+        let related = || self.names(place, [a, b]);
         Some(respelt.or_else(related).unwrap_or(DifferenceKind::Real))
     }
 

@@ -1,14 +1,66 @@
-//! Shapes that need no catalogue entry, because the two texts prove them.
+//! Shapes that need no catalogue entry, because the two texts and the field's name prove them.
 
 use std::net::IpAddr;
 
 use ipnet::IpNet;
 
 use super::Equivalence;
+use super::field_name::FieldName;
+use crate::catalog::SchemaNode;
 use crate::model::Number;
 
 const SECOND: u128 = 1_000_000_000;
 const HOUR: u128 = 3600 * SECOND;
+
+/// Whether an entry, or a word of the field's name, says that the field holds values of this shape.
+pub fn is_expected(shape: Equivalence, place: &SchemaNode<'_>) -> bool {
+    let nouns: &[&str] = match shape {
+        Equivalence::Json => &[
+            "policy",
+            "json",
+            "definition",
+            "document",
+            "schema",
+            "mapping",
+            "setting",
+            "rule",
+            "config",
+            "configuration",
+            "property",
+            "pattern",
+            "filter",
+        ],
+        Equivalence::IpAddress => &[
+            "ip",
+            "ipv4",
+            "ipv6",
+            "address",
+            "cidr",
+            "subnet",
+            "gateway",
+            "network",
+            "range",
+            "server",
+            "nameserver",
+        ],
+        Equivalence::Duration => &[
+            "ttl",
+            "duration",
+            "timeout",
+            "interval",
+            "period",
+            "deadline",
+            "delay",
+            "window",
+            "retention",
+            "age",
+        ],
+        Equivalence::AzureId => &["id", "scope"],
+        Equivalence::SshKey => &["key"],
+        _ => &[],
+    };
+    place.facts.parsed || FieldName(place.path()).has_any(nouns)
+}
 
 pub fn shared(a: &str, b: &str) -> Option<Equivalence> {
     fn same<'t, T: PartialEq>(
@@ -38,18 +90,19 @@ pub fn is_azure_id(text: &str) -> bool {
     if !text.starts_with('/') {
         return false;
     }
-    let is_guid = |id: &str| {
-        id.len() == 36
-            && id
-                .bytes()
-                .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
-    };
     match text.to_ascii_lowercase().split('/').collect::<Vec<_>>()[1..] {
         ["subscriptions", _, "resourcegroups" | "providers", _, ..] => true,
-        ["subscriptions", id, ..] => is_guid(id),
+        ["subscriptions", id, ..] => is_uuid(id),
         ["providers", namespace, _, _, ..] => namespace.starts_with("microsoft."),
         _ => false,
     }
+}
+
+pub fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
 /// An address, with its host bits. The standard parser refuses `010.0.0.1`, which some APIs read as octal.

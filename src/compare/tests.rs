@@ -15,6 +15,11 @@ const ENTRIES: &str = r#"attribute = [
     { type = "test", path = "cidr", equal = ["host-prefix", "network"] },
     { type = "test", path = "wait", equal = ["seconds"] },
     { type = "test", path = "protocol", equal = ["case"], synonyms = [["tcp", 6]], default = "tcp" },
+    { type = "test", path = ["anything", "lookup"], opaque = false },
+    { type = "test", path = "manifest.ports", equal = ["empty"] },
+    { type = "test", path = "manifest.weight", equal = ["number"] },
+    { type = "*_thing", path = "target", grammar = "aws" },
+    { type = "google_thing", path = "target", grammar = "google" },
     { type = "opc", path = "*", grammar = "opc" },
 ]"#;
 
@@ -28,12 +33,14 @@ fn catalog() -> &'static Catalog {
 }
 
 fn update(type_name: &str, before: &Value, after: &Value) -> Vec<Difference<'static>> {
+    let aws_scope = AwsScope::of(before, |_| false);
     let comparison = Comparison {
         pair: Pair::Update,
         resources: [before, after],
         loosely_typed: false,
         flat: false,
         own_prefix: Some("/Compute-1/me"),
+        aws_scope: Some(&aws_scope),
         aliases: &[],
     };
     comparison.all(&catalog().schema(type_name, &Versions::default()))
@@ -77,7 +84,10 @@ const GENERAL: &[[&str; 3]] = &[
         r#"{ "b": [1, 2], "a": 1 }"#,
         r#"{"a":1,"b":[2,1]}"#,
     ],
-    [r#"{"a":1}"#, r#"{"a": 1.0}"#, r#"{"a":"1"}"#],
+    [r#"{"a":1}"#, r#"{"a": 1}"#, r#"{"a":"1"}"#],
+    [r#"{"a":1.0}"#, r#"{"a": 1.0}"#, r#"{"a":1}"#],
+    [r#"{"a":null}"#, r#"{"a": null}"#, "{}"],
+    [r#"[{"a":{}}]"#, r#"[{"a": {}}]"#, r#"[{"a":{"b":null}}]"#],
     [r#"{"a":2}"#, r#" {"a":2}"#, r#"{"a":1,"a":2}"#],
     [
         "[18446744073709551616]",
@@ -104,15 +114,105 @@ const GENERAL: &[[&str; 3]] = &[
 
 #[test]
 fn general_shapes_need_no_entry() {
-    assert_shapes("any", "setting", GENERAL);
+    assert_shapes("any", "policy_ip_ttl_key_id", GENERAL);
     assert_shapes("any", "setting", &[[value!([]), Value::Null, value!([{}])]]);
     assert!(!is_false_diff("any", "setting", "", Value::Null));
 }
 
 #[test]
+fn a_general_shape_needs_a_name_or_an_entry_that_says_so() {
+    assert_shapes("test", "anything", GENERAL);
+    for [value, same, _] in GENERAL {
+        for name in [
+            "search_string",
+            "path_part",
+            "exact_match",
+            "zip_page_valid",
+        ] {
+            assert!(!is_false_diff("any", name, *value, *same), "{name} {value}");
+        }
+    }
+    for name in ["policies", "eventPattern", "container_definitions"] {
+        assert!(is_false_diff("any", name, "[1]", "[ 1 ]"), "{name}");
+        assert!(!is_false_diff("any", name, "1h", "60m"), "{name}");
+    }
+    assert!(is_false_diff("any", "addresses", "::1", "0::1"));
+}
+
+#[test]
+fn the_entries_of_a_map_are_text_at_any_depth() {
+    let is_same = |attribute: &str, nest: fn(&str) -> Value| {
+        is_false_diff("test", attribute, nest("1h"), nest("60m"))
+    };
+    assert!(is_same("options", |ttl| value!([{"ttl": ttl}])));
+    assert!(!is_same("options", |ttl| value!({"ttl": ttl})));
+    assert!(!is_same("options", |ttl| value!({"a": [{"ttl": ttl}]})));
+    assert!(!is_same("options", |ttl| value!([{"a": {"ttl": ttl}}])));
+    assert!(is_same("lookup", |ttl| value!({"a": ttl})));
+}
+
+#[test]
+fn an_entry_inside_a_document_says_what_null_and_numbers_mean_there() {
+    let rows = [
+        ["{}", r#"{"ports":null}"#, r#"{"other":null}"#],
+        [
+            r#"{"weight":1,"a":1}"#,
+            r#"{"weight":1.0,"a":1}"#,
+            r#"{"weight":1,"a":1.0}"#,
+        ],
+    ];
+    assert_shapes("test", "manifest", &rows);
+}
+
+#[test]
+fn a_grammar_applies_where_the_field_is_named_for_the_kind() {
+    let arn =
+        |service: &str, rest: &str| format!("arn:aws:{service}:eu-west-1:111111111111:{rest}");
+    let path = |rest: &str| format!("projects/own/global/{rest}");
+    for (type_name, long, holds_it, holds_text) in [
+        ("aws_a", arn("kms", "key/x"), "kms_key_id", "key_prefix"),
+        (
+            "aws_a",
+            arn("events", "event-bus/x"),
+            "event_bus_name",
+            "event_source",
+        ),
+        (
+            "aws_a",
+            arn("iam", "role/x"),
+            "role_arns",
+            "role_session_id",
+        ),
+        ("aws_a", arn("sqs", "x"), "queue", "topic"),
+        ("aws_a", "arn:aws:s3:::x".into(), "bucket", "pattern"),
+        ("google_a", path("networks/x"), "network", "audience"),
+        (
+            "google_a",
+            path("sslPolicies/x"),
+            "ssl_policy",
+            "policy_filter",
+        ),
+    ] {
+        assert!(
+            is_false_diff(type_name, holds_it, "x", long.as_str()),
+            "{holds_it}"
+        );
+        assert!(
+            !is_false_diff(type_name, holds_text, "x", long.as_str()),
+            "{holds_text}"
+        );
+    }
+}
+
+#[test]
 fn no_general_shape_applies_to_an_opaque_attribute() {
     for [value, same, _] in GENERAL {
-        assert!(!is_false_diff("any", "content", *value, *same));
+        assert!(!is_false_diff(
+            "any",
+            "policy_ip_ttl_key_id_content",
+            *value,
+            *same
+        ));
         assert!(!is_false_diff("any", "admin_password", *value, *same));
         for map in [
             "tags",
@@ -127,20 +227,16 @@ fn no_general_shape_applies_to_an_opaque_attribute() {
                 "{map}"
             );
         }
-        let record = |kind: &str, text: &str| value!([{"type": kind, "records": [text]}]);
-        assert!(is_false_diff(
-            "any",
-            "set",
-            record("AAAA", value),
-            record("AAAA", same)
-        ));
-        assert!(!is_false_diff(
-            "any",
-            "set",
-            record("TXT", value),
-            record("TXT", same)
-        ));
     }
+}
+
+#[test]
+fn an_address_is_parsed_in_an_address_record_but_not_in_a_text_record() {
+    let is_same = |kind: &str| {
+        let record = |text: &str| value!([{"type": kind, "records": [text]}]);
+        is_false_diff("any", "set", record("::1"), record("0::1"))
+    };
+    assert!(is_same("AAAA") && !is_same("TXT"));
 }
 
 #[test]
@@ -267,7 +363,12 @@ fn a_short_name_moves_with_its_resource() {
             [before, value!({"target": "alias/a"})].map(|it| it.with([(field, value.into())]));
         is_same_target("aws_thing", before, after)
     };
-    assert!(with("region", "eu-west-1") && !with("region", "us-east-1"));
+    assert!(!with("region", "eu-west-1"), "the account is not known");
+    assert!(!with("id", "arn:aws:ecs:us-east-1:111111111111:service/s"));
+    assert!(
+        !with("id", "arn:aws:iam::111111111111:role/r"),
+        "nor is the region"
+    );
     assert!(with("id", "arn:aws:ecs:eu-west-1:111111111111:service/s"));
     assert!(!with("id", "arn:aws:ecs:eu-west-1:222222222222:service/s"));
 }
@@ -294,7 +395,7 @@ fn an_account_is_its_root_in_any_partition() {
 
 #[test]
 fn a_web_path_is_no_azure_id() {
-    let ignores_case = |id: &str| is_false_diff("any", "target", id, id.to_uppercase());
+    let ignores_case = |id: &str| is_false_diff("any", "scope", id, id.to_uppercase());
     assert!(ignores_case(
         "/subscriptions/7c1e5a90-3b2d-4f68-9a41-0d5e6f7a8b9c"
     ));
@@ -377,19 +478,30 @@ fn order_counts_unless_an_entry_or_the_elements_say_otherwise() {
 }
 
 #[test]
-fn respelling_may_move_the_elements_of_a_set_but_not_of_a_list() {
-    assert!(is_false_diff(
+fn a_list_that_happens_to_be_sorted_is_no_set() {
+    let moved = update(
         "any",
-        "x",
-        value!(["30m", "60m"]),
-        value!(["1h", "30m"])
-    ));
-    assert!(!is_false_diff(
-        "any",
-        "x",
-        value!(["60m", "30m"]),
-        value!(["30m", "1h"])
-    ));
+        &value!({"delays": ["30m", "60m"]}),
+        &value!({"delays": ["1h", "30m"]}),
+    );
+    let kinds: Vec<_> = moved
+        .into_iter()
+        .map(|difference| difference.kind)
+        .collect();
+    assert_eq!(
+        kinds,
+        [DifferenceKind::Reordered {
+            positions: vec![1, 0],
+            proven: false
+        }]
+    );
+}
+
+#[test]
+fn principals_have_no_order_only_as_members() {
+    let [a, b] = ["user:a@example.com", "user:b@example.com"];
+    let is_unordered = |name| is_false_diff("any", name, value!([a, b]), value!([b, a]));
+    assert!(is_unordered("members") && !is_unordered("escalation_chain"));
 }
 
 #[test]
@@ -411,8 +523,7 @@ fn an_edit_among_shuffled_elements_is_that_one_edit() {
 
 #[test]
 fn thousands_of_respelt_elements_all_find_their_partners() {
-    let rule =
-        |index: u64, wait: &str| value!({"from": format!("2001:db8::{index:x}"), "ttl": wait});
+    let rule = |index: u64, wait: &str| value!({"ip": format!("2001:db8::{index:x}"), "ttl": wait});
     let before: Value = (0..5000).map(|index| rule(index, "1h")).collect();
     let after: Value = (0..5000).rev().map(|index| rule(index, "60m")).collect();
     assert!(is_false_diff("test", "rules", before, after));
@@ -458,7 +569,7 @@ proptest! {
         order in Just((0..30).collect::<Vec<usize>>()).prop_shuffle(),
         edited in any::<prop::sample::Index>(),
     ) {
-        let rule = |wait: String, index: usize| value!({"wait": wait, "from": format!("2001:db8::{}", index % 3)});
+        let rule = |wait: String, index: usize| value!({"delay": wait, "ip": format!("2001:db8::{}", index % 3)});
         let before: Value = minutes.iter().enumerate().map(|(index, it)| rule(format!("{it}m"), index)).collect();
         let after = |extra: u64| -> Value {
             let seconds = |index: usize| minutes[index] * 60 + if index == edited.index(minutes.len()) { extra } else { 0 };

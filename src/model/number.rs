@@ -43,6 +43,11 @@ impl Number {
         }))
     }
 
+    /// A number of a JSON document in a text, which equals no other spelling of itself.
+    pub fn as_written(text: &str) -> Self {
+        Self(text.into())
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

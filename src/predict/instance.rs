@@ -2,7 +2,7 @@
 
 use super::{Basis, Prediction, TypeFacts, refresh};
 use crate::catalog::{ConditionScope, Drift, SchemaNode, Versions};
-use crate::compare::{Comparison, Difference, Pair};
+use crate::compare::{AwsScope, Comparison, Difference, Pair};
 use crate::model::{
     Action, Address, Argument, Change, Configured, Context, Live, LiveInstance, Related, Resource,
     Value,
@@ -16,6 +16,7 @@ pub struct Instance<'a> {
     pub live: &'a Live,
     pub related: &'a Related,
     pub context: &'a Context,
+    pub aws_scope: AwsScope,
     pub schema: SchemaNode<'a>,
     pub versions: Versions,
     /// The catalogue knows the type well enough to predict its plan.
@@ -41,6 +42,7 @@ impl<'a> Instance<'a> {
             live: &live_instance.observation.live,
             related: &live_instance.observation.related,
             context: &live_instance.context,
+            aws_scope: AwsScope::default(),
             schema: facts.schema,
             versions: facts.versions,
             audited: facts.audited,
@@ -199,6 +201,7 @@ impl<'a> Instance<'a> {
             loosely_typed: self.audited || pair == Pair::Refresh,
             flat: self.resource.flat,
             own_prefix: self.context.own_prefix.as_deref(),
+            aws_scope: Some(&self.aws_scope),
             aliases: &self.related.aliases,
         }
     }

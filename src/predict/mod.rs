@@ -1,5 +1,6 @@
 //! What the next plan holds: taken from the plan, or worked out from the configuration and live. No I/O of its own.
 
+mod aws_scope;
 mod instance;
 mod prediction;
 mod refresh;
@@ -74,6 +75,7 @@ impl<'a> PredictedModule<'a> {
             )
             .map(instance)
             .collect();
+        aws_scope::assign(&mut instances);
         let (predictions, problems) = world::predictions(root_module, &instances);
         for (instance, prediction) in instances.iter_mut().zip(predictions) {
             instance.conclude(prediction);
@@ -108,6 +110,7 @@ pub fn has_drifted(
         loosely_typed: true,
         flat: resource.flat,
         own_prefix: context.own_prefix.as_deref(),
+        aws_scope: None,
         aliases: &observation.related.aliases,
     };
     let schema = catalog.schema(resource.type_name(), &Versions::default());

@@ -1,5 +1,6 @@
 //! The binary, end to end, by topic.
 
+mod accounts;
 mod apigee;
 #[cfg(unix)]
 mod backends;

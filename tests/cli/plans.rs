@@ -20,43 +20,48 @@ fn each_general_shape_is_false_and_its_look_alike_is_not() {
         |actions: Value| json!({"Statement": [{"Effect": "Allow", "Action": actions}]}).to_string();
     let key =
         "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl ops";
-    for (stored, same, other) in [
+    for (name, stored, same, other) in [
         (
+            "settings",
             json!(r#"{"a":[1,2],"b":0}"#),
             json!(r#"{ "b": 0, "a": [1, 2] }"#),
             json!(r#"{"a":[2,1],"b":0}"#),
         ),
         (
+            "grants",
             json!(policy(json!("s3:Get"))),
             json!(policy(json!(["s3:Get"]))),
             json!(policy(json!(["s3:Get", "s3:Put"]))),
         ),
         (
+            "address",
             json!("2001:db8::1"),
             json!("2001:0db8:0:0::1"),
             json!("2001:db8::10"),
         ),
-        (json!("1h0m0s"), json!("60m"), json!("61m")),
+        ("ttl", json!("1h0m0s"), json!("60m"), json!("61m")),
         (
+            "public_key",
             json!(key),
             json!(format!("{key}\n")),
             json!(key.replace("GKJl", "GKJm")),
         ),
         (
+            "group_id",
             json!("/subscriptions/a/resourceGroups/B"),
             json!("/subscriptions/a/resourcegroups/b"),
             json!("/subscriptions/c/resourceGroups/B"),
         ),
-        (json!([]), json!(null), json!([""])),
+        ("hosts", json!([]), json!(null), json!([""])),
     ] {
-        let found = update("acme_thing", "setting", stored.clone(), same.clone());
+        let found = update("acme_thing", name, stored.clone(), same.clone());
         assert_eq!(
             found,
-            ["warning equivalent-value acme_thing.x setting"],
+            [format!("warning equivalent-value acme_thing.x {name}")],
             "{same}"
         );
         assert!(
-            update("acme_thing", "setting", stored.clone(), other.clone()).is_empty(),
+            update("acme_thing", name, stored.clone(), other.clone()).is_empty(),
             "{other}"
         );
         assert!(
@@ -282,4 +287,19 @@ fn a_change_is_false_only_if_nothing_that_was_asked_for_rides_on_it() {
         .says("has a false diff beside a real change");
     let successor = update(json!({"note": "b"})).and(json!({"actions": ["create", "forget"]}));
     with_outline(successor, json!({})).says("plans 1 change");
+}
+
+#[test]
+fn a_list_that_is_named_like_a_secret_and_was_emptied_is_drift() {
+    let emptied = |name: &str, stored: Value, found: Value| {
+        let change = Change::update(
+            "acme_a.x",
+            json!({"id": "1", name: found}),
+            json!({name: stored}),
+        );
+        let findings = gate(&[change.drifted_from(json!({name: stored}))]).findings();
+        findings.iter().any(|finding| finding.contains(" changed "))
+    };
+    assert!(emptied("token_audiences", json!(["a"]), json!([])));
+    assert!(!emptied("token", json!("abcdefgh"), json!("")));
 }

@@ -1,5 +1,6 @@
 //! A self-link, a `projects/…` path, a path within the project, or a bare name.
 
+use crate::compare::field_name::FieldName;
 use crate::model::Value;
 
 /// The collections that lie in no project. `b` holds buckets.
@@ -57,6 +58,16 @@ impl<'t> Name<'t> {
 
     fn is_bare(&self) -> bool {
         self.project.is_none() && self.location.is_empty() && self.rest.len() == 1
+    }
+
+    /// The collection that holds the object. A bare name has none.
+    fn kind(&self) -> Option<&'t str> {
+        let collection = self.rest.chunks_exact(2).next_back()?[0];
+        Some(if collection == "b" {
+            "buckets"
+        } else {
+            collection
+        })
     }
 
     /// Whether it says where the object lies. Any other text with a slash may be a file, a branch or a predefined role.
@@ -143,15 +154,20 @@ impl<'t> Home<'t> {
     }
 }
 
-pub fn are_one(names: [&str; 2], resources: [&Value; 2]) -> bool {
+/// Without a `field`, the catalogue has said that it holds a name.
+pub fn are_one(names: [&str; 2], resources: [&Value; 2], field: Option<FieldName<'_>>) -> bool {
     let [Some(a), Some(b)] = names.map(Name::parse) else {
         return false;
     };
+    let kind = a.kind().or(b.kind()).unwrap_or_default();
+    if field.is_some_and(|field| !field.refers_to(kind)) {
+        return false;
+    }
     let [before, after] = resources.map(Home::of);
     a.is_meant_by(&b, &after.or(&before)) || b.is_meant_by(&a, &before)
 }
 
-pub fn is_member(text: &str) -> bool {
+pub fn is_principal(text: &str) -> bool {
     let Some((kind, name)) = text.split_once(':') else {
         return false;
     };

@@ -3,22 +3,50 @@
 pub(super) mod aws;
 mod google;
 
-use super::{DifferenceKind, shape};
-use crate::catalog::Grammar;
+use super::field_name::FieldName;
+use super::{Comparison, DifferenceKind, shape};
+use crate::catalog::{Grammar, SchemaNode};
 use crate::model::Value;
 use crate::quirks::opc;
 
-/// How two different texts are one name, if they are. `resources` say what a short name is relative to.
-pub(super) fn relate(
-    grammar: Grammar,
-    names: [&str; 2],
-    resources: [&Value; 2],
-    own_prefix: Option<&str>,
-) -> Option<DifferenceKind> {
-    match grammar {
-        Grammar::Aws => aws::are_one(names, resources).then_some(DifferenceKind::Prefix),
-        Grammar::Google => google::are_one(names, resources).then_some(DifferenceKind::Prefix),
-        Grammar::Opc => opc::names::relate(names, own_prefix),
+/// What a list of principals is called where each gets the same. A chain of roles or of approvers has an order.
+const MEMBERS: [&str; 14] = [
+    "principal",
+    "member",
+    "role",
+    "user",
+    "group",
+    "policy",
+    "identity",
+    "account",
+    "admin",
+    "administrator",
+    "owner",
+    "reader",
+    "writer",
+    "viewer",
+];
+
+impl Comparison<'_> {
+    /// How two different texts are one name, if they are.
+    pub(super) fn names(
+        &self,
+        place: &SchemaNode<'_>,
+        [a, b]: [&str; 2],
+    ) -> Option<DifferenceKind> {
+        let field = (!place.facts.holds_name).then(|| FieldName(place.path()));
+        let [before, after] = self.resources;
+        let are_one = match place.facts.grammar? {
+            Grammar::Opc => return opc::names::relate([a, b], self.own_prefix),
+            Grammar::Google => google::are_one([a, b], self.resources, field),
+            Grammar::Aws => {
+                let unknown = aws::AwsScope::default();
+                let scope = self.aws_scope.unwrap_or(&unknown);
+                aws::is_short_for([a, b], before, scope, field)
+                    || aws::is_short_for([b, a], after, scope, field)
+            }
+        };
+        are_one.then_some(DifferenceKind::Prefix)
     }
 }
 
@@ -30,13 +58,28 @@ pub fn refers_to(
     holder: &Value,
     own_prefix: Option<&str>,
 ) -> bool {
-    held == name
-        || shape::is_azure_id(held) && held.eq_ignore_ascii_case(name)
-        || grammar.and_then(|grammar| relate(grammar, [held, name], [holder; 2], own_prefix))
-            == Some(DifferenceKind::Prefix)
+    if held == name || shape::is_azure_id(held) && held.eq_ignore_ascii_case(name) {
+        return true;
+    }
+    match grammar {
+        Some(Grammar::Aws) => {
+            aws::may_be_short_for([held, name], holder)
+                || aws::may_be_short_for([name, held], holder)
+        }
+        Some(Grammar::Google) => google::are_one([held, name], [holder; 2], None),
+        Some(Grammar::Opc) => {
+            opc::names::relate([held, name], own_prefix) == Some(DifferenceKind::Prefix)
+        }
+        None => false,
+    }
 }
 
-/// Whether the text is a security group or a principal. A list of those grants the same in any order.
-pub(super) fn is_member(text: &str) -> bool {
-    aws::is_member(text) || google::is_member(text)
+/// Whether these are security groups, or principals in a list of members. Such a list grants the same in any order.
+pub(super) fn are_members<'t>(
+    field: FieldName<'_>,
+    mut texts: impl Iterator<Item = &'t str> + Clone,
+) -> bool {
+    let is_principal = |text| aws::is_principal_or_policy(text) || google::is_principal(text);
+    texts.clone().all(aws::is_security_group)
+        || texts.all(is_principal) && MEMBERS.iter().any(|kind| field.refers_to(kind))
 }

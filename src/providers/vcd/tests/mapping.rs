@@ -35,6 +35,7 @@ async fn assert_agrees(cloud: &Cloud, stored: Resource) -> Value {
         loosely_typed: true,
         flat: false,
         own_prefix: None,
+        aws_scope: None,
         aliases: &[],
     };
     let differences = comparison.all(&catalog.schema(stored.type_name(), &Versions::default()));

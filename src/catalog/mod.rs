@@ -48,6 +48,7 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("postgresql_", include_str!("facts/postgresql.toml")),
     ("vault_", include_str!("facts/vault.toml")),
     ("vcd_", include_str!("facts/vcd.toml")),
+    ("vcd_", include_str!("facts/vcd_nsxt.toml")),
 ];
 
 const HELP: &str = "see docs/catalogue.md for the format";

@@ -55,6 +55,12 @@ impl Answer {
         self.headers.get(name)?.to_str().ok()
     }
 
+    /// Each value of a header that may be repeated.
+    pub fn headers(&self, name: &'static str) -> impl Iterator<Item = &str> {
+        let values = self.headers.get_all(name).iter();
+        values.filter_map(|value| value.to_str().ok())
+    }
+
     /// `name=value` of a cookie that the answer sets, as a `cookie` header sends it back.
     pub fn cookie(&self, name: &str) -> Option<SecretString> {
         let cookies = self.headers.get_all(SET_COOKIE).iter();

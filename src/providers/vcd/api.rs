@@ -1,4 +1,4 @@
-//! The kinds of entity, and their documents and listings, each fetched once.
+//! Documents and listings, each fetched once.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -7,105 +7,12 @@ use std::rc::Rc;
 
 use tokio::sync::OnceCell;
 
-use super::query::{Listing, Records};
+use super::kind::{Collection, Kind};
+use super::listing::{Listing, Page, Records};
 use super::session::Session;
-use super::xml::{to_value, uuid_of};
+use super::xml::{to_value, uuid, uuid_of};
 use crate::http::{Failure, Request};
 use crate::model::Value;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Kind {
-    /// As in `urn:vcloud:vapp:UUID`.
-    urn: &'static str,
-    /// Below `/api`, up to the UUID.
-    path: &'static str,
-    /// The root element of its document.
-    root: &'static str,
-    pub listing: Listing,
-}
-
-pub const CATALOG: Kind = Kind::new(
-    "catalog",
-    "catalog/",
-    "Catalog",
-    ["catalog", "adminCatalog"],
-);
-pub const DISK: Kind = Kind::new("disk", "disk/", "Disk", ["disk", "adminDisk"]);
-pub const EDGE: Kind = Kind::new(
-    "gateway",
-    "admin/edgeGateway/",
-    "EdgeGateway",
-    ["edgeGateway"; 2],
-);
-pub const ITEM: Kind = Kind::new(
-    "catalogitem",
-    "catalogItem/",
-    "CatalogItem",
-    ["catalogItem", "adminCatalogItem"],
-);
-pub const NETWORK: Kind = Kind::new("network", "network/", "OrgVdcNetwork", ["orgVdcNetwork"; 2]);
-pub const NETWORK_POOL: Kind = Kind::new(
-    "networkpool",
-    "admin/extension/networkPool/",
-    "VMWNetworkPool",
-    ["networkPool"; 2],
-);
-pub const ORG: Kind = Kind::new("org", "org/", "Org", ["organization"; 2]);
-pub const PROFILE: Kind = Kind::new(
-    "vdcstorageProfile",
-    "vdcStorageProfile/",
-    "VdcStorageProfile",
-    ["orgVdcStorageProfile", "adminOrgVdcStorageProfile"],
-);
-pub const PROVIDER_VDC: Kind = Kind::new(
-    "providervdc",
-    "admin/providervdc/",
-    "ProviderVdc",
-    ["providerVdc"; 2],
-);
-pub const TEMPLATE: Kind = Kind::new(
-    "vapptemplate",
-    "vAppTemplate/vappTemplate-",
-    "VAppTemplate",
-    ["vAppTemplate", "adminVAppTemplate"],
-);
-pub const VAPP: Kind = Kind::new("vapp", "vApp/vapp-", "VApp", ["vApp", "adminVApp"]);
-pub const VAPP_NETWORK: Kind = Kind::new(
-    "network",
-    "network/",
-    "VAppNetwork",
-    ["vAppNetwork", "adminVAppNetwork"],
-);
-pub const VDC: Kind = Kind::new("vdc", "vdc/", "Vdc", ["orgVdc", "adminOrgVdc"]);
-pub const VM: Kind = Kind::new("vm", "vApp/vm-", "Vm", ["vm", "adminVM"]);
-
-impl Kind {
-    const fn new(
-        urn: &'static str,
-        path: &'static str,
-        root: &'static str,
-        types: [&'static str; 2],
-    ) -> Self {
-        Self {
-            urn,
-            path,
-            root,
-            listing: Listing::Query {
-                tenant: types[0],
-                system: types[1],
-            },
-        }
-    }
-
-    /// The ID as a state spells it.
-    pub fn id(self, uuid: &str) -> String {
-        format!("urn:vcloud:{}:{uuid}", self.urn)
-    }
-
-    fn path(self, uuid: &str) -> String {
-        format!("{}{uuid}", self.path)
-    }
-}
 
 /// Answers that many resources need. Those who ask while one is under way wait for it.
 pub struct Memo<K, V>(RefCell<HashMap<K, Slot<V>>>);
@@ -130,6 +37,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 pub struct Api<'a> {
     pub session: Session<'a>,
     documents: Memo<String, Value>,
+    first_pages: Memo<Listing, Rc<Page>>,
     listings: Memo<Listing, Rc<Records>>,
 }
 
@@ -138,16 +46,59 @@ impl<'a> Api<'a> {
         Self {
             session,
             documents: Memo::new(),
+            first_pages: Memo::new(),
             listings: Memo::new(),
         }
     }
 
     pub async fn list(&self, listing: Listing) -> Result<Rc<Records>, Failure> {
-        self.listings
-            .get(
-                listing,
-                Box::pin(async { listing.read(&self.session).await.map(Rc::new) }),
-            )
+        let read = async {
+            let first = self.first_page(&listing).await?;
+            listing.complete(&self.session, &first).await.map(Rc::new)
+        };
+        self.listings.get(listing.clone(), Box::pin(read)).await
+    }
+
+    /// The listing, unless it takes more than `most` requests or fails.
+    pub async fn list_within(&self, listing: Listing, most: usize) -> Option<Rc<Records>> {
+        let pages = self.first_page(&listing).await.ok()?.count()?;
+        if pages > most as u64 {
+            return None;
+        }
+        self.list(listing).await.ok()
+    }
+
+    async fn first_page(&self, listing: &Listing) -> Result<Rc<Page>, Failure> {
+        let read = async { listing.first_page(&self.session).await.map(Rc::new) };
+        self.first_pages.get(listing.clone(), Box::pin(read)).await
+    }
+
+    pub async fn object(&self, path: &str, id: &str) -> Result<Value, Failure> {
+        let request = self.session.json(path).segment(id);
+        identified(self.json(request).await?, uuid(id).unwrap_or(id))
+    }
+
+    /// What lies at `path` below an object. Only an answer with `field` is the one asked for.
+    pub async fn part(
+        &self,
+        (collection, id): (Collection, &str),
+        path: &str,
+        field: &str,
+    ) -> Result<Value, Failure> {
+        let object = self.session.json(collection.path).segment(id);
+        let part = self
+            .json(path.split('/').fold(object, Request::segment))
+            .await?;
+        match part.get(field) {
+            Some(_) => Ok(part),
+            None => Err(Failure::lacking(field)),
+        }
+    }
+
+    async fn json(&self, request: Request) -> Result<Value, Failure> {
+        let fetch = async { self.session.client.get(&request).await?.json() };
+        self.documents
+            .get(request.to_string(), Box::pin(fetch))
             .await
     }
 
@@ -164,14 +115,13 @@ impl<'a> Api<'a> {
     }
 
     pub async fn admin_entity(&self, kind: Kind, uuid: &str) -> Result<Value, Failure> {
-        let request = self
-            .session
-            .xml(format!("admin/{}", kind.path(uuid)).split('/'));
-        identified(
-            self.document(request, &[kind.root, &format!("Admin{}", kind.root)])
-                .await?,
-            uuid,
-        )
+        let path = format!("admin/{}", kind.path(uuid));
+        let fetch = async {
+            let roots = [kind.root, &format!("Admin{}", kind.root)];
+            let request = self.session.xml(path.split('/'));
+            identified(self.document(request, &roots).await?, uuid)
+        };
+        self.documents.get(path.clone(), Box::pin(fetch)).await
     }
 
     /// A part of an entity that its document leaves out.
@@ -207,7 +157,7 @@ pub fn is_forbidden(failure: &Failure) -> bool {
     failure.status() == Some(403) && failure.code().is_some()
 }
 
-pub fn identified(entity: Value, uuid: &str) -> Result<Value, Failure> {
+fn identified(entity: Value, uuid: &str) -> Result<Value, Failure> {
     match uuid_of(&entity) {
         Some(found) if found == uuid && entity.get("name").is_some() => Ok(entity),
         Some(found) if found != uuid => Err(Failure::new(

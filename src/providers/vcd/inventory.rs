@@ -3,8 +3,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::api::{self, Api, Kind, Memo};
-use super::query::Records;
+use super::api::{Api, Memo};
+use super::kind::{self, Collection, Kind};
+use super::listing::Records;
+use super::metadata::IgnoredMetadata;
+use super::types::{self, Holder, ResourceType};
 use super::xml::{each, uuid};
 use crate::http::Failure;
 use crate::model::{Context, Resource, Value};
@@ -13,7 +16,11 @@ use crate::providers::run::ProviderRun;
 pub struct Inventory<'a> {
     pub run: &'a ProviderRun<'a>,
     pub api: &'a Api<'a>,
+    /// A failure where the provider's block cannot be evaluated.
+    pub ignored_metadata: Result<IgnoredMetadata, Failure>,
     context: Context,
+    /// How many resources are objects of each collection.
+    counts: HashMap<Collection, usize>,
     /// The UUIDs that the state has for its vApps, VMs and catalogs.
     managed: HashMap<(Scope, Vec<&'a str>, Kind), &'a str>,
     vdcs: Memo<Scope, Option<Rc<Vdc>>>,
@@ -38,16 +45,22 @@ impl<'a> Inventory<'a> {
         let mut inventory = Self {
             run,
             api,
+            ignored_metadata: IgnoredMetadata::of(&run.settings),
             context,
+            counts: HashMap::new(),
             managed: HashMap::new(),
             vdcs: Memo::new(),
             catalogs: Memo::new(),
         };
         for resource in run.resources {
+            let row = types::named(resource.type_name());
+            if let Some(collection) = row.and_then(ResourceType::collection) {
+                *inventory.counts.entry(collection).or_default() += 1;
+            }
             let (kind, names): (_, &[_]) = match resource.type_name() {
-                "vcd_vapp" => (api::VAPP, &["name"]),
-                "vcd_vapp_vm" | "vcd_vm" => (api::VM, &["vapp_name", "name"]),
-                "vcd_catalog" => (api::CATALOG, &["name"]),
+                "vcd_vapp" => (kind::VAPP, &["name"]),
+                "vcd_vapp_vm" | "vcd_vm" => (kind::VM, &["vapp_name", "name"]),
+                "vcd_catalog" => (kind::CATALOG, &["name"]),
                 _ => continue,
             };
             let names = names
@@ -67,10 +80,8 @@ impl<'a> Inventory<'a> {
             "" => self.context.defaults.get(key).cloned().unwrap_or_default(),
             name => name.to_owned(),
         };
-        // The `vdc` of a `_v2` network may name a VDC group.
-        let type_name = resource.type_name();
         let is_in_vdc =
-            !["vcd_catalog", "vcd_org_vdc"].contains(&type_name) && !type_name.ends_with("_v2");
+            types::named(resource.type_name()).is_some_and(|row| row.holder == Holder::Vdc);
         Scope {
             org: name("org").to_lowercase(),
             vdc: if is_in_vdc {
@@ -79,6 +90,10 @@ impl<'a> Inventory<'a> {
                 String::new()
             },
         }
+    }
+
+    pub fn count(&self, collection: Collection) -> usize {
+        self.counts.get(&collection).copied().unwrap_or_default()
     }
 
     /// The UUID of the object that the state knows under these names.
@@ -99,20 +114,20 @@ impl<'a> Inventory<'a> {
     }
 
     async fn read_vdc(&self, scope: &Scope) -> Result<Option<Rc<Vdc>>, Failure> {
-        let records = self.api.list(api::VDC.listing).await?;
+        let records = self.api.list(kind::VDC.listing()).await?;
         let [uuid] = records.bearing_where(&scope.vdc, |record| scope.has(record))[..] else {
             return Ok(None);
         };
         Ok(Some(Rc::new(Vdc::new(
             uuid,
-            &self.api.entity(api::VDC, uuid).await?,
+            &self.api.entity(kind::VDC, uuid).await?,
         ))))
     }
 
     /// The templates and media in a catalog.
     pub async fn catalog_items(&self, uuid: &str) -> Result<Rc<Records>, Failure> {
         let read = async {
-            let catalog = self.api.entity(api::CATALOG, uuid).await?;
+            let catalog = self.api.entity(kind::CATALOG, uuid).await?;
             Ok(Rc::new(Records::new(each(
                 &catalog["CatalogItems"]["CatalogItem"],
             ))))
@@ -146,14 +161,14 @@ impl Vdc {
             )
         };
         let contents = [
-            (api::VAPP, held("application/vnd.vmware.vcloud.vApp+xml")),
-            (api::DISK, held("application/vnd.vmware.vcloud.disk+xml")),
+            (kind::VAPP, held("application/vnd.vmware.vcloud.vApp+xml")),
+            (kind::DISK, held("application/vnd.vmware.vcloud.disk+xml")),
             (
-                api::NETWORK,
+                kind::NETWORK,
                 Records::new(each(&document["AvailableNetworks"]["Network"])),
             ),
             (
-                api::PROFILE,
+                kind::PROFILE,
                 Records::new(each(&document["VdcStorageProfiles"]["VdcStorageProfile"])),
             ),
         ];

@@ -1,16 +1,26 @@
-//! VMware Cloud Director's XML API, and its JSON API for the networks that only that one describes.
+//! VMware Cloud Director's XML API and JSON API. [`types`] has a row for each resource type.
 
 mod api;
+mod audit_trail;
+mod catalog;
 mod inventory;
+mod kind;
+mod listing;
+mod metadata;
 mod name_lookups;
 mod network;
-mod query;
+mod nsxt;
+mod place;
 mod session;
 mod storage;
 mod target;
 #[cfg(test)]
 mod tests;
+mod types;
+mod unmanaged;
+mod user;
 mod vapp;
+mod vapp_rules;
 mod vdc;
 mod vm;
 mod xml;
@@ -54,25 +64,22 @@ async fn observe(run: &ProviderRun<'_>) -> Observations {
     let api = Api::new(session::open(run).await?);
     let inventory = Inventory::new(run, &api, context(&run.settings));
     let each = stream::iter(run.resources).map(|resource| observe_one(&inventory, resource));
-    let observations = each.buffered(UNDER_WAY).collect().await;
+    let mut observations: Vec<_> = each.buffered(UNDER_WAY).collect().await;
+    if let Some(managed) = run.all_managed {
+        unmanaged::report(&inventory, managed).await;
+    }
+    // Last, so that a failing trail cannot make the client give up on other reads.
+    audit_trail::add_last_changes(&inventory, &mut observations).await;
     drop(inventory);
     api.session.close().await;
     Ok(observations)
 }
 
 async fn observe_one(inventory: &Inventory<'_>, resource: &Resource) -> Observation {
-    let target = Target::new(inventory, resource);
-    let view = match resource.type_name().trim_start_matches("vcd_") {
-        "catalog" => storage::catalog(&target).await,
-        "independent_disk" => storage::independent_disk(&target).await,
-        "network_isolated" | "network_routed" => network::in_vdc(&target).await,
-        "network_isolated_v2" | "network_routed_v2" => network::v2(&target).await,
-        "org_vdc" => vdc::observe(&target).await,
-        "vapp" => vapp::observe(&target).await,
-        "vapp_network" | "vapp_org_network" => network::in_vapp(&target).await,
-        "vapp_vm" | "vm" => vm::observe(&target).await,
-        "vm_internal_disk" => storage::internal_disk(&target).await,
-        _ => return Live::Unsupported.into(),
+    let Some(row) = types::named(resource.type_name()) else {
+        return Live::Unsupported.into();
     };
+    let target = Target::new(inventory, resource);
+    let view = row.read(&target).await;
     target.conclude(view)
 }

@@ -1,6 +1,6 @@
 //! Where a resource's names lead today. A name leads nowhere only if the lookup could have seen its object.
 
-use super::api::{self, Kind};
+use super::kind::{self, Kind};
 use super::target::Target;
 use super::xml::{bearing, uuid_of};
 use crate::http::Failure;
@@ -17,14 +17,16 @@ impl Target<'_> {
         }
         // A tenant sees no org but the one that it logged in to by name.
         if is_system
-            && let Some(orgs) =
-                self.optional("the names of orgs", self.api.list(api::ORG.listing).await)?
+            && let Some(orgs) = self.optional(
+                "the names of orgs",
+                self.api.list(kind::ORG.listing()).await,
+            )?
         {
             let found = orgs.bearing_any_case(&scope.org);
             let name = Some(self.state["org"].text())
                 .filter(|name| !name.is_empty())
                 .unwrap_or(&scope.org);
-            self.lookup(("org", name), api::ORG, &found, None);
+            self.lookup(("org", name), kind::ORG, &found, None);
             if found.is_empty() {
                 return Ok(());
             }
@@ -33,15 +35,15 @@ impl Target<'_> {
             return Ok(());
         }
         match self.optional("names within a VDC", self.inventory.vdc(scope).await)? {
-            Some(Some(vdc)) => self.lookup(("vdc", &scope.vdc), api::VDC, &[&vdc.uuid], actual),
+            Some(Some(vdc)) => self.lookup(("vdc", &scope.vdc), kind::VDC, &[&vdc.uuid], actual),
             Some(None) => {
-                let listed = self.api.list(api::VDC.listing).await?;
+                let listed = self.api.list(kind::VDC.listing()).await?;
                 if is_system
                     || actual
                         .and_then(|uuid| listed.get(uuid))
                         .is_some_and(|vdc| scope.has(vdc))
                 {
-                    self.lookup(("vdc", &scope.vdc), api::VDC, &[], actual);
+                    self.lookup(("vdc", &scope.vdc), kind::VDC, &[], actual);
                 }
             }
             None => {}
@@ -67,7 +69,7 @@ impl Target<'_> {
     pub async fn follow_profile(&self) -> Done {
         self.follow_in_vdc(
             ("storage_profile", self.state["storage_profile"].text()),
-            api::PROFILE,
+            kind::PROFILE,
             None,
         )
         .await
@@ -82,12 +84,12 @@ impl Target<'_> {
         let Some(vdc) = self.vdc().await?.filter(|_| !name.is_empty()) else {
             return Ok(());
         };
-        let (found, attached) = (vdc.bearing(api::NETWORK, name), uuid_of(parent));
+        let (found, attached) = (vdc.bearing(kind::NETWORK, name), uuid_of(parent));
         if found.is_empty() {
             // It may be shared by another VDC, or belong to a VDC group.
             let listed = self.optional(
                 "the names of networks",
-                self.api.list(api::NETWORK.listing).await,
+                self.api.list(kind::NETWORK.listing()).await,
             )?;
             let is_shared =
                 |network: &Value| network["isShared"].is_true() || network["vdc"].is_empty();
@@ -97,7 +99,7 @@ impl Target<'_> {
                 return Ok(());
             }
         }
-        self.lookup((attribute, name), api::NETWORK, &found, attached);
+        self.lookup((attribute, name), kind::NETWORK, &found, attached);
         Ok(())
     }
 
@@ -109,7 +111,7 @@ impl Target<'_> {
         if reference["name"].text() == name {
             self.lookup((attribute, name), kind, &[attached], Some(attached));
         } else if !name.is_empty()
-            && let Ok(listed) = self.api.list(kind.listing).await
+            && let Ok(listed) = self.api.list(kind.listing()).await
             && let Some(own) = listed.get(attached)
         {
             // The view already shows the other name, so a failed listing hides nothing.
@@ -132,34 +134,34 @@ impl Target<'_> {
         let Some(catalog @ (_, name)) = named("catalog_name") else {
             return Ok(());
         };
-        let listed = self.api.list(api::CATALOG.listing).await?;
+        let listed = self.api.list(kind::CATALOG.listing()).await?;
         let [uuid] = listed.bearing_where(name, |record| self.scope.has(record))[..] else {
             // It may be another org's, and shared with Terraform's user but not with this one.
             let is_own = self
                 .inventory
-                .managed(&self.scope.whole_org(), api::CATALOG, &[name])
+                .managed(&self.scope.whole_org(), kind::CATALOG, &[name])
                 .is_some();
             if listed.bearing(name).is_empty() && (is_own || self.api.session.is_system()) {
-                self.lookup(catalog, api::CATALOG, &[], None);
+                self.lookup(catalog, kind::CATALOG, &[], None);
             }
             return Ok(());
         };
-        self.lookup(catalog, api::CATALOG, &[uuid], None);
+        self.lookup(catalog, kind::CATALOG, &[uuid], None);
         let items = self.inventory.catalog_items(uuid).await?;
         for item in ["template_name", "boot_image"]
             .into_iter()
             .filter_map(named)
         {
-            self.lookup(item, api::ITEM, &items.bearing(item.1), None);
+            self.lookup(item, kind::ITEM, &items.bearing(item.1), None);
         }
         if let Some(vm) = named("vm_name_in_template")
             && let [item] = items.bearing(self.state["template_name"].text())[..]
-            && let Some(template) = uuid_of(&self.api.entity(api::ITEM, item).await?["Entity"])
+            && let Some(template) = uuid_of(&self.api.entity(kind::ITEM, item).await?["Entity"])
         {
-            let template = self.api.entity(api::TEMPLATE, template).await?;
+            let template = self.api.entity(kind::TEMPLATE, template).await?;
             self.lookup(
                 vm,
-                api::VM,
+                kind::VM,
                 &bearing(&template["Children"]["Vm"], vm.1),
                 None,
             );

@@ -1,26 +1,25 @@
-//! The networks of a VDC, and those of a vApp.
+//! The networks of a VDC and of a vApp, as the XML API has them.
 
-use super::api::{self, identified};
-use super::query::Listing;
-use super::target::{LookupResult, Target};
-use super::vapp;
+use super::target::{LookupResult, Mapped, Target};
 use super::xml::{each, first, holder, uuid, uuid_of};
+use super::{kind, vapp};
 use crate::model::Value;
 use crate::providers::view::View;
 
-const V2: &str = "orgVdcNetworks";
+pub async fn direct(target: &Target<'_>, network: &Value) -> Mapped {
+    target.follow_scope(holder(network)).await?;
+    let view = vapp::described(network).set("shared", network["IsShared"].is_true());
+    target.with_maps(view.finish(), kind::NETWORK).await
+}
 
-pub async fn in_vdc(target: &Target<'_>) -> LookupResult {
-    let Some(network) = target.find(api::NETWORK, target.uuid()?).await? else {
-        return Ok(None);
-    };
-    target.follow_scope(holder(&network)).await?;
+pub async fn in_vdc(target: &Target<'_>, network: &Value) -> Mapped {
+    target.follow_scope(holder(network)).await?;
     target
-        .follow_reference("edge_gateway", api::EDGE, &network["EdgeGateway"])
+        .follow_reference("edge_gateway", kind::EDGE, &network["EdgeGateway"])
         .await?;
     let settings = &network["Configuration"];
-    let view = addressing(vapp::described(&network), settings)
-        .set("shared", network["IsShared"].is_true());
+    let view =
+        addressing(vapp::described(network), settings).set("shared", network["IsShared"].is_true());
     let view = if target.resource.type_name() == "vcd_network_routed" {
         let interfaces = [
             ("SubInterface", "subinterface"),
@@ -44,7 +43,7 @@ pub async fn in_vdc(target: &Target<'_>) -> LookupResult {
             network.get("ServiceConfig").map(isolated_dhcp_pools),
         )
     };
-    target.with_maps(view.finish(), api::NETWORK).await
+    target.with_maps(view.finish(), kind::NETWORK).await
 }
 
 fn isolated_dhcp_pools(services: &Value) -> Value {
@@ -69,10 +68,10 @@ fn leases(pool: &Value) -> View<'_> {
 
 fn addressing<'a>(view: View<'a>, settings: &Value) -> View<'a> {
     let scope = first(&settings["IpScopes"]["IpScope"]);
-    let pools = ranges(
-        each(&scope["IpRanges"]["IpRange"]),
-        ["StartAddress", "EndAddress"],
-    );
+    let pools: Value = each(&scope["IpRanges"]["IpRange"])
+        .iter()
+        .map(range)
+        .collect();
     view.when(!scope.is_null(), |view| {
         view.set("gateway", scope["Gateway"].text())
             .set_some("netmask", scope.get("Netmask").cloned())
@@ -83,86 +82,11 @@ fn addressing<'a>(view: View<'a>, settings: &Value) -> View<'a> {
     })
 }
 
-fn ranges(ranges: &[Value], [start, end]: [&str; 2]) -> Value {
-    ranges
-        .iter()
-        .map(|it| {
-            View::of(it)
-                .rename("start_address", start)
-                .rename("end_address", end)
-                .finish()
-        })
-        .collect()
-}
-
-pub async fn v2(target: &Target<'_>) -> LookupResult {
-    let (session, uuid) = (&target.api.session, target.uuid()?);
-    let answer = session
-        .client
-        .get(&session.json(V2).segment(api::NETWORK.id(uuid)))
-        .await;
-    let fetched = answer.and_then(|answer| identified(answer.json()?, uuid));
-    let Some(network) = target
-        .confirm(fetched, Listing::Collection(V2), uuid)
-        .await?
-    else {
-        return Ok(None);
-    };
-    target.follow_scope(None).await?;
-    let subnet = |position: usize| {
-        network["subnets"]["values"]
-            .items()
-            .get(position)
-            .unwrap_or(&Value::Null)
-    };
-    let pools = |subnet: &Value| {
-        ranges(
-            subnet["ipRanges"]["values"].items(),
-            ["startAddress", "endAddress"],
-        )
-    };
-    let (primary, secondary) = (subnet(0), subnet(1));
-    let view = View::of(&network)
-        .copy_or_empty(&["name", "description"])
-        .set(
-            "guest_vlan_allowed",
-            network["guestVlanTaggingAllowed"].is_true(),
-        )
-        .set(
-            "dual_stack_enabled",
-            network["enableDualSubnetNetwork"].is_true(),
-        )
-        .when(!primary.is_null(), |view| {
-            view.set("gateway", primary["gateway"].text())
-                .set("prefix_length", primary["prefixLength"].clone())
-                .set("dns1", primary["dnsServer1"].text())
-                .set("dns2", primary["dnsServer2"].text())
-                .set("dns_suffix", primary["dnsSuffix"].text())
-                .set("static_ip_pool", pools(primary))
-                .set("secondary_gateway", secondary["gateway"].text())
-                .set("secondary_prefix_length", secondary["prefixLength"].text())
-                .set("secondary_static_ip_pool", pools(secondary))
-        });
-    let view = if target.resource.type_name() == "vcd_network_routed_v2" {
-        view.rename("edge_gateway_id", "connection.routerRef.id")
-            .rename("interface_type", "connection.connectionType")
-            .rename("interface_type", "connection.connectionTypeValue")
-            .set(
-                "route_advertisement_enabled",
-                network["routeAdvertised"].is_true(),
-            )
-    } else {
-        view.rename("owner_id", "ownerRef.id")
-            .rename("is_shared", "shared")
-    };
-    // The XML API, which holds the metadata, does not serve the networks of a VDC group.
-    match network["ownerRef"]["id"]
-        .text()
-        .starts_with("urn:vcloud:vdcGroup:")
-    {
-        true => Ok(Some(view.finish())),
-        false => target.with_maps(view.finish(), api::NETWORK).await,
-    }
+fn range(range: &Value) -> Value {
+    View::of(range)
+        .rename("start_address", "StartAddress")
+        .rename("end_address", "EndAddress")
+        .finish()
 }
 
 fn configs(vapp: &Value) -> impl Iterator<Item = &Value> {
@@ -171,6 +95,10 @@ fn configs(vapp: &Value) -> impl Iterator<Item = &Value> {
 
 pub fn config_named<'a>(vapp: &'a Value, name: &str) -> Option<&'a Value> {
     configs(vapp).find(|config| config["networkName"].text() == name)
+}
+
+pub fn config_with_uuid<'a>(vapp: &'a Value, uuid: &str) -> Option<&'a Value> {
+    configs(vapp).find(|config| config_uuid(config) == Some(uuid))
 }
 
 /// A vApp network's UUID shows only in its links.
@@ -251,28 +179,26 @@ async fn locate(target: &Target<'_>, name: &str) -> LookupResult<(Value, Value)>
         return Ok(vapp::meant(target).await?.and_then(named_in));
     };
     let within = |vapp: Value| {
-        let config = configs(&vapp)
-            .find(|config| config_uuid(config) == Some(wanted))?
-            .clone();
+        let config = config_with_uuid(&vapp, wanted)?.clone();
         Some((vapp, config))
     };
     let named = vapp::named(target).await?;
     if let Some(found) = named.clone().and_then(within) {
         return Ok(Some(found));
     }
-    let listed = target.api.list(api::VAPP_NETWORK.listing).await?;
+    let listed = target.api.list(kind::VAPP_NETWORK.listing()).await?;
     if let Some(home) = listed
         .get(wanted)
         .and_then(|record| uuid(record["vApp"].text()))
     {
-        return target.api.entity(api::VAPP, home).await.map(within);
+        return target.api.entity(kind::VAPP, home).await.map(within);
     }
     target.require_sight().await?;
     let is_managed = target
         .inventory
         .managed(
             &target.scope,
-            api::VAPP,
+            kind::VAPP,
             &[target.state["vapp_name"].text()],
         )
         .is_some();

@@ -45,7 +45,7 @@ const LEGACY_HEADER: &str = "x-vcloud-authorization";
 const LEGACY_TOKEN_LENGTH: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Version(u16, u16);
+pub struct Version(pub u16, pub u16);
 
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -125,6 +125,11 @@ impl Session<'_> {
         self.org.eq_ignore_ascii_case("system")
     }
 
+    /// Whether the API version in use has what came with `version`.
+    pub fn speaks(&self, version: Version) -> bool {
+        self.version >= version
+    }
+
     /// A request below `/api`.
     pub fn xml(&self, segments: impl IntoIterator<Item = impl AsRef<str>>) -> Request {
         self.client
@@ -133,9 +138,9 @@ impl Session<'_> {
     }
 
     /// A request below `/cloudapi/1.0.0`.
-    pub fn json(&self, collection: &str) -> Request {
+    pub fn json(&self, path: &str) -> Request {
         self.root
-            .at(["cloudapi", "1.0.0", collection])
+            .at(["cloudapi", "1.0.0"].into_iter().chain(path.split('/')))
             .accept(format!("application/json;version={}", self.version))
     }
 

@@ -1,17 +1,15 @@
-//! Disks and catalogs.
+//! Independent disks, and the disks within a VM.
 
-use super::target::{LookupResult, Target};
+use super::target::{LookupResult, Mapped, Target};
 use super::vm::{self, VmInVapp};
-use super::xml::{bearing, first, holder, uuid_of};
-use super::{api, vapp};
+use super::xml::{bearing, holder, uuid_of};
+use super::{kind, vapp};
 use crate::http::Failure;
+use crate::model::Value;
 use crate::providers::view::View;
 
-pub async fn independent_disk(target: &Target<'_>) -> LookupResult {
-    let Some(disk) = target.find(api::DISK, target.uuid()?).await? else {
-        return Ok(None);
-    };
-    target.follow_scope(holder(&disk)).await?;
+pub async fn independent_disk(target: &Target<'_>, disk: &Value) -> Mapped {
+    target.follow_scope(holder(disk)).await?;
     target.follow_profile().await?;
     // Before API 33.0 the size is in bytes.
     let size = disk["sizeMb"]
@@ -29,13 +27,13 @@ pub async fn independent_disk(target: &Target<'_>) -> LookupResult {
         ("20", _) => (Some("SATA"), Some("ahci")),
         _ => (None, None),
     };
-    let view = vapp::described(&disk)
+    let view = vapp::described(disk)
         .set_some(size_name, size)
         .set_some("bus_type", bus)
         .set_some("bus_sub_type", controller)
         .rename("sharing_type", "sharingType")
         .rename("storage_profile", "StorageProfile.name");
-    target.with_maps(view.finish(), api::DISK).await
+    target.with_maps(view.finish(), kind::DISK).await
 }
 
 pub async fn internal_disk(target: &Target<'_>) -> LookupResult {
@@ -47,7 +45,7 @@ pub async fn internal_disk(target: &Target<'_>) -> LookupResult {
         let attached = found_vm.and_then(|found_vm| uuid_of(&found_vm.vm));
         target.lookup(
             ("vm_name", vm_name),
-            api::VM,
+            kind::VM,
             &bearing(&vapp["Children"]["Vm"], vm_name),
             attached,
         );
@@ -92,7 +90,7 @@ pub async fn internal_disk(target: &Target<'_>) -> LookupResult {
 async fn owner(target: &Target<'_>, vm_name: &str) -> LookupResult<VmInVapp> {
     if let Some(uuid) = target.inventory.managed(
         &target.scope,
-        api::VM,
+        kind::VM,
         &[target.state["vapp_name"].text(), vm_name],
     ) {
         return vm::locate(target, uuid).await;
@@ -103,35 +101,4 @@ async fn owner(target: &Target<'_>, vm_name: &str) -> LookupResult<VmInVapp> {
     VmInVapp::within(vapp, |vm| vm["name"].text() == vm_name)
         .map(Some)
         .ok_or_else(|| vapp::untraceable("VM", vm_name))
-}
-
-pub async fn catalog(target: &Target<'_>) -> LookupResult {
-    let Some(catalog) = target
-        .find_as_administrator(api::CATALOG, target.uuid()?)
-        .await?
-    else {
-        return Ok(None);
-    };
-    target.follow_scope(None).await?;
-    let profile = catalog
-        .get("CatalogStorageProfiles")
-        .map(|profiles| uuid_of(first(&profiles["VdcStorageProfile"])));
-    let view = vapp::described(&catalog)
-        .set_some(
-            "storage_profile_id",
-            profile.map(|uuid| uuid.map(|uuid| api::PROFILE.id(uuid))),
-        )
-        .rename(
-            "publish_enabled",
-            "PublishExternalCatalogParams.IsPublishedExternally",
-        )
-        .rename(
-            "cache_enabled",
-            "PublishExternalCatalogParams.IsCacheEnabled",
-        )
-        .rename(
-            "preserve_identity_information",
-            "PublishExternalCatalogParams.PreserveIdentityInfoFlag",
-        );
-    target.with_maps(view.finish(), api::CATALOG).await
 }

@@ -3,15 +3,20 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::api::{self, Api, Kind, is_forbidden};
+use super::api::{Api, is_forbidden};
 use super::inventory::{Inventory, Scope, Vdc};
-use super::query::Listing;
+use super::kind::Kind;
+use super::listing::Listing;
+use super::metadata;
 use super::xml::{each, uuid};
 use crate::http::Failure;
 use crate::model::{Live, NameLookup, Observation, Related, Remark, Resource, Value};
 
 /// `None` is an object that is confirmed gone.
 pub type LookupResult<T = Value> = Result<Option<T>, Failure>;
+
+/// An object in the state's names.
+pub type Mapped = Result<Value, Failure>;
 
 pub struct Target<'a> {
     pub inventory: &'a Inventory<'a>,
@@ -82,7 +87,7 @@ impl<'a> Target<'a> {
     }
 
     pub async fn find(&self, kind: Kind, uuid: &str) -> LookupResult {
-        self.confirm(self.api.entity(kind, uuid).await, kind.listing, uuid)
+        self.confirm(self.api.entity(kind, uuid).await, kind.listing(), uuid)
             .await
     }
 
@@ -102,12 +107,12 @@ impl<'a> Target<'a> {
     }
 
     /// A refusal means gone only if a listing that would have shown the object lacks it too.
-    pub async fn confirm(
+    pub async fn confirm<T>(
         &self,
-        fetched: Result<Value, Failure>,
+        fetched: Result<T, Failure>,
         listing: Listing,
         uuid: &str,
-    ) -> LookupResult {
+    ) -> LookupResult<T> {
         match fetched {
             Err(failure) if is_forbidden(&failure) => {
                 self.require_sight().await?;
@@ -150,14 +155,14 @@ impl<'a> Target<'a> {
         }
     }
 
-    fn go_without(&self, what: &str) {
+    pub fn go_without(&self, what: &str) {
         let warning =
             format!("provider vcd: {what} could not be checked, as the login may not read them");
         self.inventory.run.remark(Remark::warning(warning));
     }
 
     /// Adds to a view the maps that take a request each, where the resource's version has them.
-    pub async fn with_maps(&self, view: Value, kind: Kind) -> LookupResult {
+    pub async fn with_maps(&self, view: Value, kind: Kind) -> Mapped {
         let section =
             async |attribute: &str, section: &str, root: &str| match self.state.get(attribute) {
                 Some(_) => self
@@ -171,28 +176,10 @@ impl<'a> Target<'a> {
             section("metadata", "metadata", "Metadata"),
             section("guest_properties", "productSections", "ProductSectionList"),
         )?;
-        let metadata = metadata.map(|metadata| ("metadata", self.metadata(&metadata, kind)));
+        let metadata =
+            metadata.map(|it| metadata::attributes(self, kind, view["name"].text(), &it));
         let properties = products.map(|products| ("guest_properties", guest_properties(&products)));
-        Ok(Some(view.with(metadata.into_iter().chain(properties))))
-    }
-
-    fn metadata(&self, metadata: &Value, kind: Kind) -> Value {
-        // The server notes by itself which template a vApp or VM came from.
-        let is_inherited = |key: &str| {
-            [api::VAPP, api::VM].contains(&kind)
-                && ["vapp.origin.", "vm.origin."]
-                    .iter()
-                    .any(|start| key.starts_with(start))
-                && self.state["metadata"].get(key).is_none()
-        };
-        let entries = each(&metadata["MetadataEntry"]).iter();
-        let entries = entries.map(|entry| {
-            (
-                entry["Key"].text(),
-                entry["TypedValue"]["Value"].text().into(),
-            )
-        });
-        Value::object(entries.filter(|(key, _)| !is_inherited(key)))
+        Ok(view.with(metadata.into_iter().flatten().chain(properties)))
     }
 }
 

@@ -1,17 +1,15 @@
 //! vApps. One document holds a vApp with its networks and VMs, and serves all of them.
 
-use super::api::{self, is_forbidden};
-use super::target::{LookupResult, Target};
+use super::api::is_forbidden;
+use super::kind;
+use super::target::{LookupResult, Mapped, Target};
 use super::xml::{holder, uuid, uuid_of};
 use crate::http::Failure;
 use crate::model::Value;
 use crate::providers::view::View;
 
-pub async fn observe(target: &Target<'_>) -> LookupResult {
-    let Some(vapp) = target.find(api::VAPP, target.uuid()?).await? else {
-        return Ok(None);
-    };
-    target.follow_scope(holder(&vapp)).await?;
+pub async fn view(target: &Target<'_>, vapp: &Value) -> Mapped {
+    target.follow_scope(holder(vapp)).await?;
     // Before provider 3.0, a vApp could be made from a template.
     target.follow_catalog().await?;
     target.follow_profile().await?;
@@ -24,10 +22,10 @@ pub async fn observe(target: &Target<'_>) -> LookupResult {
     let lease = View::of(&vapp["LeaseSettingsSection"])
         .rename("runtime_lease_in_sec", "DeploymentLeaseInSeconds")
         .rename("storage_lease_in_sec", "StorageLeaseInSeconds");
-    let view = described(&vapp).when(!target.state["lease"].is_empty(), |view| {
+    let view = described(vapp).when(!target.state["lease"].is_empty(), |view| {
         view.set("lease", lease.block())
     });
-    target.with_maps(view.finish(), api::VAPP).await
+    target.with_maps(view.finish(), kind::VAPP).await
 }
 
 /// What every entity has.
@@ -42,10 +40,10 @@ pub async fn named(target: &Target<'_>) -> Result<Option<Value>, Failure> {
     let Some(vdc) = target.vdc().await? else {
         return Ok(None);
     };
-    let [uuid] = vdc.bearing(api::VAPP, target.state["vapp_name"].text())[..] else {
+    let [uuid] = vdc.bearing(kind::VAPP, target.state["vapp_name"].text())[..] else {
         return Ok(None);
     };
-    match target.api.entity(api::VAPP, uuid).await {
+    match target.api.entity(kind::VAPP, uuid).await {
         Err(failure) if is_forbidden(&failure) => Ok(None),
         vapp => vapp.map(Some),
     }
@@ -54,8 +52,8 @@ pub async fn named(target: &Target<'_>) -> Result<Option<Value>, Failure> {
 /// The vApp that `vapp_name` was meant for: the one that the state knows by that name, or else its present bearer.
 pub async fn meant(target: &Target<'_>) -> LookupResult {
     let name = target.state["vapp_name"].text();
-    if let Some(uuid) = target.inventory.managed(&target.scope, api::VAPP, &[name]) {
-        return target.find(api::VAPP, uuid).await;
+    if let Some(uuid) = target.inventory.managed(&target.scope, kind::VAPP, &[name]) {
+        return target.find(kind::VAPP, uuid).await;
     }
     named(target)
         .await?
@@ -78,7 +76,7 @@ pub async fn follow(target: &Target<'_>, home: Option<&Value>) -> Result<(), Fai
     target
         .follow_in_vdc(
             ("vapp_name", target.state["vapp_name"].text()),
-            api::VAPP,
+            kind::VAPP,
             attached,
         )
         .await?;

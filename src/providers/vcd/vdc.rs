@@ -2,42 +2,35 @@
 
 use futures::future::try_join_all;
 
-use super::target::{LookupResult, Target};
+use super::target::{Mapped, Target};
 use super::xml::{each, uuid_of};
-use super::{api, vapp};
+use super::{kind, vapp};
 use crate::http::Failure;
 use crate::model::Value;
 use crate::providers::view::View;
 
-pub async fn observe(target: &Target<'_>) -> LookupResult {
-    let Some(vdc) = target
-        .find_as_administrator(api::VDC, target.uuid()?)
-        .await?
-    else {
-        return Ok(None);
-    };
+pub async fn view(target: &Target<'_>, vdc: &Value) -> Mapped {
     target.follow_scope(None).await?;
     target
         .follow_reference(
             "provider_vdc_name",
-            api::PROVIDER_VDC,
+            kind::PROVIDER_VDC,
             &vdc["ProviderVdcReference"],
         )
         .await?;
     target
         .follow_reference(
             "network_pool_name",
-            api::NETWORK_POOL,
+            kind::NETWORK_POOL,
             &vdc["NetworkPoolReference"],
         )
         .await?;
     let profiles = match vdc.get("ProviderVdcReference") {
-        Some(_) => target.optional("storage profiles", storage_profiles(target, &vdc).await)?,
+        Some(_) => target.optional("storage profiles", storage_profiles(target, vdc).await)?,
         None => None,
     };
-    let view = vapp::described(&vdc)
+    let view = vapp::described(vdc)
         .rename("allocation_model", "AllocationModel")
-        .rename("allow_over_commit", "OverCommitAllowed")
         .rename("cpu_guaranteed", "ResourceGuaranteedCpu")
         .rename("cpu_speed", "VCpuInMhz")
         .rename("default_compute_policy_id", "DefaultComputePolicy.id")
@@ -60,7 +53,7 @@ pub async fn observe(target: &Target<'_>) -> LookupResult {
         .rename("provider_vdc_name", "ProviderVdcReference.name")
         .set_some("compute_capacity", vdc.get("ComputeCapacity").map(capacity))
         .set_some("storage_profile", profiles);
-    target.with_maps(view.finish(), api::VDC).await
+    target.with_maps(view.finish(), kind::VDC).await
 }
 
 fn capacity(capacity: &Value) -> Value {
@@ -79,7 +72,7 @@ fn capacity(capacity: &Value) -> Value {
 async fn storage_profiles(target: &Target<'_>, vdc: &Value) -> Result<Value, Failure> {
     let view = async |reference| {
         let uuid = uuid_of(reference).ok_or_else(|| Failure::lacking("href"))?;
-        let profile = target.api.admin_entity(api::PROFILE, uuid).await?;
+        let profile = target.api.admin_entity(kind::PROFILE, uuid).await?;
         let name = profile["name"].text();
         if target.state["storage_profile"]
             .items()
@@ -88,7 +81,7 @@ async fn storage_profiles(target: &Target<'_>, vdc: &Value) -> Result<Value, Fai
         {
             target.lookup(
                 ("storage_profile.name", name),
-                api::PROFILE,
+                kind::PROFILE,
                 &[uuid],
                 Some(uuid),
             );

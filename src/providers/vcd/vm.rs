@@ -2,7 +2,7 @@
 
 use super::target::{LookupResult, Target};
 use super::xml::{content, each, first, holder, uuid_of};
-use super::{api, network, vapp};
+use super::{kind, network, vapp};
 use crate::http::Failure;
 use crate::model::Value;
 use crate::providers::view::View;
@@ -55,13 +55,13 @@ pub async fn locate(target: &Target<'_>, uuid: &str) -> LookupResult<VmInVapp> {
     {
         return Ok(Some(found_vm));
     }
-    let Some(vm) = target.find(api::VM, uuid).await? else {
+    let Some(vm) = target.find(kind::VM, uuid).await? else {
         return Ok(None);
     };
     let vapp = target
         .api
         .entity(
-            api::VAPP,
+            kind::VAPP,
             holder(&vm).ok_or_else(|| Failure::lacking("Link"))?,
         )
         .await?;
@@ -75,11 +75,10 @@ pub async fn observe(target: &Target<'_>) -> LookupResult {
     target.follow_profile().await?;
     follow_attachments(target, found_vm.as_ref()).await?;
     match found_vm {
-        Some(found_vm) => {
-            target
-                .with_maps(view(&found_vm, target.state), api::VM)
-                .await
-        }
+        Some(found_vm) => target
+            .with_maps(view(&found_vm, target.state), kind::VM)
+            .await
+            .map(Some),
         None => Ok(None),
     }
 }
@@ -111,7 +110,7 @@ async fn follow_attachments(
             if config.is_some() == found.is_some() {
                 target.lookup(
                     (attribute, name.text()),
-                    api::VAPP_NETWORK,
+                    kind::VAPP_NETWORK,
                     found.as_slice(),
                     found,
                 );
@@ -127,7 +126,7 @@ async fn follow_attachments(
             .find(|disk| disk["name"].text() == name)
             .and_then(uuid_of);
         target
-            .follow_in_vdc(("disk.name", name), api::DISK, attached)
+            .follow_in_vdc(("disk.name", name), kind::DISK, attached)
             .await?;
     }
     for disk in state["override_template_disk"].items() {
@@ -135,7 +134,7 @@ async fn follow_attachments(
             "override_template_disk.storage_profile",
             disk["storage_profile"].text(),
         );
-        target.follow_in_vdc(name, api::PROFILE, None).await?;
+        target.follow_in_vdc(name, kind::PROFILE, None).await?;
     }
     Ok(())
 }

@@ -1,16 +1,23 @@
 //! The client against a server that answers as the API does.
 
+mod audit_trail;
 mod finding;
+mod json_finding;
 mod login;
 mod mapping;
+mod metadata;
 mod name_lookups;
+mod nsxt_mapping;
+mod table;
+mod tenant_mapping;
+mod unmanaged;
 
 use wiremock::matchers::{method, query_param};
 use wiremock::{Mock, MockBuilder, MockServer, ResponseTemplate};
 
 use crate::model::{Resource, Value};
 use crate::providers::Observed;
-use crate::providers::testing::{self, get};
+use crate::providers::testing::{self, Extras, found, get, json};
 use crate::value;
 
 const VARIABLES: [(&str, &str); 4] = [
@@ -25,6 +32,7 @@ const VDC: u64 = 1;
 const VAPP: u64 = 2;
 const VM: u64 = 3;
 const OTHER: u64 = 4;
+const GATEWAY: u64 = 5;
 
 fn uuid(number: u64) -> String {
     format!("00000000-0000-0000-0000-{number:012}")
@@ -94,6 +102,22 @@ fn stored_vm(number: u64) -> Resource {
         &urn("vm", number),
         value!({"name": "web", "vapp_name": "shop"}),
     )
+}
+
+fn below_gateway(path: &str) -> String {
+    format!("edgeGateways/{}/{path}", urn("gateway", GATEWAY))
+}
+
+fn on_gateway(type_name: &str, id: &str) -> Resource {
+    resource(
+        type_name,
+        id,
+        value!({"edge_gateway_id": urn("gateway", GATEWAY)}),
+    )
+}
+
+fn get_json(path: &str) -> MockBuilder {
+    get(&format!("/cloudapi/1.0.0/{path}"))
 }
 
 struct Cloud(MockServer);
@@ -174,13 +198,52 @@ impl Cloud {
             .await;
     }
 
+    async fn serve_json(&self, path: &str, body: Value) {
+        get_json(path)
+            .respond_with(json(200, body))
+            .mount(&self.0)
+            .await;
+    }
+
+    async fn list_json(&self, path: &str, objects: &[Value]) {
+        let values = Value::from_iter(objects.iter().cloned());
+        self.serve_json(
+            path,
+            value!({"resultTotal": objects.len() as u64, "values": values}),
+        )
+        .await;
+    }
+
     async fn observe_with(&self, arguments: Value, resources: &[Resource]) -> Observed {
+        self.observe_extras(arguments, resources, Extras::default())
+            .await
+    }
+
+    async fn observe_extras(
+        &self,
+        arguments: Value,
+        resources: &[Resource],
+        extras: Extras,
+    ) -> Observed {
         let arguments = value!({"url": format!("{}/api", self.0.uri())}).with(
             arguments
                 .entries()
                 .map(|(name, value)| (name, value.clone())),
         );
-        testing::observe("vcd", arguments, &VARIABLES, resources).await
+        testing::observe_with("vcd", arguments, &VARIABLES, resources, extras).await
+    }
+
+    async fn view(&self, resource: Resource) -> Value {
+        found(&self.observe(&[resource]).await[0]).clone()
+    }
+
+    /// The reads of the JSON API so far, without their common start.
+    async fn json_reads(&self) -> Vec<String> {
+        let requests = self.requests().await;
+        let reads = requests
+            .iter()
+            .filter_map(|it| it.strip_prefix("GET /cloudapi/1.0.0/"));
+        reads.map(str::to_owned).collect()
     }
 
     async fn observe(&self, resources: &[Resource]) -> Vec<crate::model::Observation> {

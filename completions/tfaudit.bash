@@ -79,7 +79,7 @@ _tfaudit() {
             return 0
             ;;
         tfaudit__subcmd__check)
-            opts="-v -h --plan --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --record --unmanaged --format --report --fail-on --allow-incomplete --allow-revert --target --baseline --write-baseline --verbose --help"
+            opts="-v -h --recursive --plan --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --record --unmanaged --format --report --fail-on --allow-incomplete --strict --allow-revert --target --baseline --write-baseline --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,10 +1,13 @@
 //! How far each resource was audited, and what could not be judged.
 
+use std::collections::BTreeSet;
+
 use super::Targets;
 use crate::compare::DifferenceKind;
-use crate::model::{Coverage, Live, Remark, Status};
+use crate::model::{Coverage, Live, Remark, Report, SkipReason, SkippedRoot, Status};
 use crate::phrase::{count, place, some_of};
 use crate::predict::{Basis, Instance, PredictedModule};
+use crate::providers;
 use crate::secrets::Secrets;
 
 pub fn resources(
@@ -29,6 +32,45 @@ pub fn resources(
         .filter(|it| targets.cover(it.address()))
         .map(coverage)
         .collect()
+}
+
+pub fn add_skipped_roots(report: &mut Report, skipped: &[SkippedRoot], secrets: &Secrets<'_>) {
+    let (mut skipped, mut never_applied) = (skipped.to_vec(), Vec::new());
+    for SkippedRoot { name, reason } in &mut skipped {
+        match reason {
+            SkipReason::NeverApplied => never_applied.push(place(name).to_owned()),
+            SkipReason::Unreadable(reason) => {
+                *reason = secrets.scrub(reason);
+                let message = format!("{} was not audited: {reason}", place(name));
+                report.remarks.push(Remark::warning(message));
+            }
+        }
+    }
+    if !never_applied.is_empty() {
+        let names = some_of(never_applied.iter(), 3);
+        report.remarks.push(Remark::note(format!(
+            "never applied, so there is no state to audit: {names}"
+        )));
+    }
+    report.skipped_roots = Some(skipped);
+}
+
+/// `--strict`: a resource of a supported API makes the audit incomplete if its type is not read live.
+pub fn require_live_types(report: &mut Report) {
+    let mut types = BTreeSet::new();
+    for resource in &report.resources {
+        let type_name = resource.address.type_name.as_str();
+        if resource.status == Status::Unsupported
+            && providers::is_of_supported_api(&resource.provider, type_name)
+        {
+            types.insert(type_name);
+        }
+    }
+    if !types.is_empty() {
+        let message = format!("--strict: not read live: {}", some_of(types.iter(), 10));
+        report.remarks.push(Remark::warning(message));
+        report.has_unread_type = true;
+    }
 }
 
 pub fn is_unexamined(module: &PredictedModule<'_>, resources: &[Coverage]) -> bool {

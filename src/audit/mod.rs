@@ -9,13 +9,14 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+pub use coverage::require_live_types;
 pub use observe::LiveSource;
 
 use self::observe::LiveResults;
 use crate::catalog::Catalog;
 use crate::changes::Changes;
 use crate::error::{Error, Result};
-use crate::model::{Address, Finding, Pattern, Remark, Report, Rule, Source};
+use crate::model::{Address, Finding, Pattern, Remark, Report, Rule, SkippedRoot, Source};
 use crate::policy::{self, Settings};
 use crate::predict::PredictedModule;
 use crate::providers::Environment;
@@ -23,6 +24,7 @@ use crate::rules::{self, Locator, RuleContext};
 use crate::secrets::Secrets;
 use crate::terraform::{Inputs, RootModule};
 
+#[derive(Clone)]
 pub struct Options {
     pub inputs: Inputs,
     pub live: LiveSource,
@@ -41,6 +43,8 @@ pub struct Audit {
     pub loaded_settings: Vec<Rc<LoadedSettings>>,
     pub live: LiveResults,
     targets: Targets,
+    /// With `--recursive`.
+    skipped_roots: Option<Vec<SkippedRoot>>,
 }
 
 /// A settings file, and the catalogue with its additions.
@@ -51,7 +55,23 @@ pub struct LoadedSettings {
 
 impl Audit {
     pub fn gather(options: &Options) -> Result<Self> {
-        Self::of(options.inputs.load(&options.environment)?, options)
+        if !options.inputs.recursive {
+            return Self::of(options.inputs.load(&options.environment)?, options);
+        }
+        let (root_modules, skipped) = options.inputs.load_recursively(&options.environment)?;
+        // The objects of a state that could not be read would all pass for unmanaged.
+        let cannot_list = options.unmanaged && skipped.iter().any(SkippedRoot::is_unreadable);
+        let options = Options {
+            unmanaged: options.unmanaged && !cannot_list,
+            ..options.clone()
+        };
+        let mut audit = Self::of(root_modules, &options)?;
+        if cannot_list {
+            let reason = "a root module that could not be read may hold any of them";
+            audit.live.failed_listings.push(reason.into());
+        }
+        audit.skipped_roots = Some(skipped);
+        Ok(audit)
     }
 
     pub fn of(root_modules: Vec<RootModule>, options: &Options) -> Result<Self> {
@@ -63,6 +83,7 @@ impl Audit {
             loaded_settings,
             live,
             targets,
+            skipped_roots: None,
         })
     }
 
@@ -125,6 +146,9 @@ impl Audit {
             report.resources.extend(resources);
         }
         report.remarks.extend(remarks.iter().cloned());
+        if let Some(skipped) = &self.skipped_roots {
+            coverage::add_skipped_roots(&mut report, skipped, secrets);
+        }
         for reason in &self.live.failed_listings {
             let message = format!("unmanaged objects could not all be listed: {reason}");
             report

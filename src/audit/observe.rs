@@ -20,6 +20,7 @@ use crate::terraform::config::Evaluator;
 use crate::terraform::{RootModule, Stored};
 use crate::{predict, quirks};
 
+#[derive(Clone)]
 pub enum LiveSource {
     Apis(providers::Options),
     Replay(PathBuf),

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::common::Common;
 use super::output_files::{self, OutputFile};
 use super::{ExitStatus, output};
-use crate::audit::Audit;
+use crate::audit::{self, Audit};
 use crate::error::Result;
 use crate::files;
 use crate::fix;
@@ -35,6 +35,9 @@ pub struct Arguments {
     /// A state or plan file, `-`, or a Terraform folder [default: the current folder]
     #[arg(value_name = "STATE")]
     paths: Vec<PathBuf>,
+    /// Audit every root module below the folder, in each workspace; --plan names a file to look for in each
+    #[arg(long, conflicts_with = "config_dir", help_heading = "Inputs")]
+    recursive: bool,
     #[command(flatten)]
     common: Common,
     /// Save what was seen live, without secrets, for --replay
@@ -62,6 +65,9 @@ pub struct Arguments {
     /// Do not exit 3 when the audit is incomplete
     #[arg(long, help_heading = "The gate")]
     allow_incomplete: bool,
+    /// Take the audit for incomplete if a type of a supported API is not read live
+    #[arg(long, help_heading = "The gate")]
+    strict: bool,
     /// Make a note of drift that this apply puts right in place
     #[arg(long, help_heading = "The gate")]
     allow_revert: bool,
@@ -81,6 +87,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         .common
         .options(&arguments.paths, &arguments.target)?;
     options.unmanaged = arguments.unmanaged;
+    options.inputs.recursive = arguments.recursive;
     output_files::vet(&arguments.output_files())?;
     let old_baseline = arguments.old_baseline()?;
     // The process ends with this function, and frees these faster than dropping them would.
@@ -89,6 +96,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     let changes = ManuallyDrop::new(audit.changes(&modules));
     let secrets = Secrets::new(&modules, &audit.live.credentials);
     let mut report = audit.report(&changes, &secrets);
+    if arguments.strict {
+        audit::require_live_types(&mut report);
+    }
     fix::mark(&mut report, &audit, &modules, &secrets);
 
     output_files::vet(&arguments.output_files())?;

@@ -60,6 +60,7 @@ impl Common {
         let inputs = Inputs {
             paths: paths.to_vec(),
             plan: self.plan.clone(),
+            recursive: false,
             config,
             variables: self.variables.options()?,
             provider_versions: self.provider_version.iter().cloned().collect(),

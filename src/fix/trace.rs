@@ -140,7 +140,7 @@ impl<'d> Tracer<'_, 'd, '_> {
             (_, None) => match self.draft.root_module.variables.origin(name) {
                 Some(Origin::File(assignment)) => Some(assignment),
                 Some(Origin::Default) => default(),
-                None => None,
+                Some(Origin::Environment | Origin::Given(_)) | None => None,
             },
         };
         found.ok_or_else(|| {

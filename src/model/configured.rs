@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -35,9 +35,32 @@ pub struct Argument {
     pub deferred: bool,
     /// The resources that it takes its value from, through locals, variables and outputs.
     pub references: Vec<Reference>,
+    pub variables: BTreeSet<VariableUse>,
+}
+
+/// A root module's variable that a part of an argument is made from or chosen by.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VariableUse {
+    /// The way from the argument to that part, without indexes.
+    pub keys: Vec<CompactString>,
+    pub name: CompactString,
 }
 
 impl Argument {
+    /// The root module's variables behind the value at `path`, which starts with the argument's name.
+    pub fn variables_at(&self, path: &AttributePath) -> impl Iterator<Item = &str> {
+        let overlaps = |used: &&VariableUse| {
+            used.keys
+                .iter()
+                .zip(path.keys().skip(1))
+                .all(|(a, b)| a == b)
+        };
+        self.variables
+            .iter()
+            .filter(overlaps)
+            .map(|used| used.name.as_str())
+    }
+
     /// A plan reads a data source afresh, so what the state holds of it may be out of date.
     pub fn reads_data(&self) -> bool {
         self.references

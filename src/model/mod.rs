@@ -17,7 +17,9 @@ mod value_serde;
 
 pub use address::{Address, InstanceKey, Mode, ModulePath, ModuleStep};
 pub use change::{Action, Change, Reason};
-pub use configured::{Argument, Configured, Lifecycle, ProviderBlock, Reference, Span};
+pub use configured::{
+    Argument, Configured, Lifecycle, ProviderBlock, Reference, Span, VariableUse,
+};
 pub use detail::{Column, ResourceDetail, Row};
 pub use finding::{Effect, Excerpt, Finding, Location, Repair, Severity, Values, View};
 pub use number::Number;
@@ -27,7 +29,9 @@ pub use observation::{
 };
 pub use path::{AttributePath, Step};
 pub use pattern::Pattern;
-pub use report::{Account, Coverage, PlanSize, Remark, Report, Source, Status};
+pub use report::{
+    Account, Coverage, PlanSize, Remark, Report, SkipReason, SkippedRoot, Source, Status,
+};
 pub use resource::{ProviderRef, Resource};
 pub use rule::{Kind, Rule};
 pub use value::Value;

@@ -20,6 +20,10 @@ pub struct Report {
     pub requests: usize,
     /// A listing for `--unmanaged` failed.
     pub has_failed_listing: bool,
+    /// With `--recursive`, the root modules that were not audited.
+    pub skipped_roots: Option<Vec<SkippedRoot>>,
+    /// With `--strict`, a resource of a supported API has a type that is not read live.
+    pub has_unread_type: bool,
 }
 
 impl Report {
@@ -38,6 +42,15 @@ impl Report {
             .any(|resource| matches!(resource.status, Status::Unreadable(_)))
         {
             Some("some resources could not be read")
+        } else if self
+            .skipped_roots
+            .iter()
+            .flatten()
+            .any(SkippedRoot::is_unreadable)
+        {
+            Some("some root modules could not be read")
+        } else if self.has_unread_type {
+            Some("some types are not read live")
         } else if self.has_failed_listing {
             Some("some live objects could not be listed")
         } else if self.sources.iter().any(|source| source.plan_errored) {
@@ -64,6 +77,32 @@ pub struct Source {
     pub plan_errored: bool,
     /// It has resources, and there was nothing to hold any of them against.
     pub unexamined: bool,
+}
+
+/// A root module, or one of its workspaces, that `--recursive` found and could not audit.
+#[derive(Clone, Debug)]
+pub struct SkippedRoot {
+    pub name: String,
+    pub reason: SkipReason,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SkipReason {
+    NeverApplied,
+    Unreadable(String),
+}
+
+impl SkippedRoot {
+    pub fn unreadable(name: String, reason: String) -> Self {
+        Self {
+            name,
+            reason: SkipReason::Unreadable(reason),
+        }
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        matches!(self.reason, SkipReason::Unreadable(_))
+    }
 }
 
 /// A plan's true size. `false_changes` of its `changes` would vanish with their false diffs.

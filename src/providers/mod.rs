@@ -77,7 +77,7 @@ pub struct Observed {
     pub failed_listings: Vec<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// For the whole run.
     pub timeout: Option<Duration>,
@@ -160,6 +160,14 @@ pub fn is_credential(provider: &str, argument: &str) -> bool {
             .iter()
             .any(|setting| setting.argument == argument)
     })
+}
+
+/// Whether the type belongs to one of the APIs, read live or not. Of Google's, only Apigee is one.
+pub fn is_of_supported_api(provider: &str, type_name: &str) -> bool {
+    if apigee::GOOGLE_PROVIDER.names.contains(&provider) {
+        return type_name.starts_with("google_apigee_");
+    }
+    find(provider).is_some()
 }
 
 fn find(name: &str) -> Option<&'static Provider> {

@@ -6,7 +6,7 @@ use comfy_table::CellAlignment;
 use super::page::{BOLD, Page, tint};
 use super::summary::{self, Item};
 use super::text::{self, printable};
-use super::{Style, diff, excerpt};
+use super::{Style, diff, excerpt, roots};
 use crate::model::{Finding, Remark, Report, Severity};
 use crate::phrase::clip;
 use crate::policy::Resolved;
@@ -154,6 +154,9 @@ impl Page {
             .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
         if !table.is_empty() {
             self.line(&table.to_string());
+        }
+        for (name, outcome) in roots::outcomes(report) {
+            self.headed(BOLD, "root", &format!("{}: {outcome}", printable(name)));
         }
         self.headed(BOLD, "read", &summary::inputs(report));
         self.headed(BOLD, "found", &summary::outcome(report));

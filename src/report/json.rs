@@ -15,6 +15,8 @@ struct Document<'a> {
     resolved: &'a [Resolved],
     resources: Vec<Resource<'a>>,
     sources: Vec<Source<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    skipped_roots: Option<Vec<SkippedRoot<'a>>>,
     accounts: Vec<Account<'a>>,
     snapshot: Option<&'a str>,
     remarks: Vec<Remark<'a>>,
@@ -73,6 +75,14 @@ struct Source<'a> {
 }
 
 #[derive(Serialize)]
+struct SkippedRoot<'a> {
+    name: &'a str,
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a str>,
+}
+
+#[derive(Serialize)]
 struct PlanSize {
     changes: usize,
     false_changes: usize,
@@ -110,6 +120,10 @@ pub fn render(report: &Report, resolved: &[Resolved]) -> String {
         resolved,
         resources: report.resources.iter().map(resource).collect(),
         sources: report.sources.iter().map(source).collect(),
+        skipped_roots: report
+            .skipped_roots
+            .as_ref()
+            .map(|roots| roots.iter().map(skipped_root).collect()),
         accounts: report.accounts.iter().map(account).collect(),
         snapshot: report.snapshot.as_deref(),
         remarks: report.remarks.iter().map(remark).collect(),
@@ -194,6 +208,18 @@ fn source(source: &model::Source) -> Source<'_> {
             false_changes: size.false_changes,
             hidden_destroys: size.hidden_destroys,
         }),
+    }
+}
+
+fn skipped_root(root: &model::SkippedRoot) -> SkippedRoot<'_> {
+    let (status, reason) = match &root.reason {
+        model::SkipReason::NeverApplied => ("never-applied", None),
+        model::SkipReason::Unreadable(reason) => ("unreadable", Some(reason.as_str())),
+    };
+    SkippedRoot {
+        name: &root.name,
+        status,
+        reason,
     }
 }
 

@@ -3,10 +3,10 @@
 //! GitHub finds mentions and references after it has undone backslashes and entities, so escaping cannot stop them.
 //! Only code is left alone: whatever is not a plain word goes into a code span.
 
-use super::diff;
 use super::help::{self, Part};
 use super::summary::{self, Item};
 use super::text::{guarded, printable};
+use super::{diff, roots};
 use crate::model::{Finding, Remark, Report};
 use crate::phrase::{clip, count};
 use crate::policy::Resolved;
@@ -40,8 +40,9 @@ pub fn render(report: &Report, resolved: &[Resolved]) -> String {
         MOST_SECTION_BYTES,
     );
     let tail = format!(
-        "{remarks}{}Read {}.\n{resolved}",
+        "{remarks}{}{}Read {}.\n{resolved}",
         table(report),
+        root_list(report),
         prose(&summary::inputs(report))
     );
 
@@ -181,6 +182,20 @@ fn remark(remark: &Remark) -> String {
         summary::label(remark.severity),
         prose(&remark.message)
     )
+}
+
+fn root_list(report: &Report) -> String {
+    let outcomes = roots::outcomes(report);
+    if outcomes.is_empty() {
+        return String::new();
+    }
+    let line = |(name, outcome): &(&str, String)| (1, format!("- {}: {outcome}\n", prose(name)));
+    fitting(
+        outcomes.iter().map(line),
+        outcomes.len(),
+        "root module",
+        MOST_SECTION_BYTES,
+    ) + "\n"
 }
 
 fn table(report: &Report) -> String {

@@ -14,6 +14,7 @@ pub mod manual;
 mod markdown;
 mod message;
 mod page;
+mod roots;
 mod sarif;
 mod summary;
 #[cfg(test)]

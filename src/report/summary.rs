@@ -383,6 +383,9 @@ pub fn plan_size(report: &Report) -> Option<String> {
 
 /// The whole report in one line, where there is nothing more to tell.
 pub fn clean(report: &Report) -> Option<String> {
+    if report.skipped_roots.is_some() {
+        return None;
+    }
     (report.findings.is_empty() && report.remarks.is_empty() && report.incomplete().is_none()).then(
         || {
             let parts = [

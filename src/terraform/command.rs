@@ -1,123 +1,173 @@
-//! Runs Terraform for what only it can read: a remote state, and a binary plan.
+//! Runs Terraform, OpenTofu or Terragrunt for what only they can read.
 
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::folder::Folder;
 use crate::error::{Error, Result};
 use crate::files;
+use crate::model::Value;
 use crate::phrase::place;
 
-/// The programs to try, in order.
-pub struct Terraform(Vec<OsString>);
+/// The program that serves one workspace of one folder.
+pub struct Terraform<'f> {
+    folder: &'f Folder,
+    /// To try in order.
+    programs: Vec<OsString>,
+    environment: Vec<(&'static str, OsString)>,
+}
 
-impl Terraform {
-    pub fn new(chosen: Option<&Path>, folder: &Folder) -> Self {
-        Self(match chosen {
-            // The program runs in the folder, where a relative path would mean something else.
-            Some(path) if path.components().count() > 1 => {
-                vec![std::path::absolute(path).unwrap_or_default().into()]
+/// A subcommand, and the words for its failure.
+struct Task {
+    subcommand: &'static str,
+    needs: &'static str,
+    /// What the user can give in its place.
+    instead: &'static str,
+}
+
+const PULL: Task = Task {
+    subcommand: "state pull",
+    needs: "it needs a finished `init` and the backend's credentials",
+    instead: "a state file",
+};
+const LIST: Task = Task {
+    subcommand: "workspace list",
+    ..PULL
+};
+const INFO: Task = Task {
+    subcommand: "info print",
+    ..PULL
+};
+const SHOW: Task = Task {
+    subcommand: "show -json",
+    needs: "a saved plan opens only in its own folder, after `init`",
+    instead: "the output of `terraform show -json`",
+};
+
+impl<'f> Terraform<'f> {
+    pub fn new(chosen: Option<&Path>, folder: &'f Folder) -> Self {
+        let mut environment = vec![("CHECKPOINT_DISABLE", "1".into())];
+        if folder.workspace != Folder::at(&folder.path).workspace {
+            environment.push(("TF_WORKSPACE", folder.workspace.as_str().into()));
+        }
+        let is_wrapper = |program: &Path| {
+            !program
+                .file_stem()
+                .is_some_and(|name| name == "terraform" || name == "tofu")
+        };
+        let programs = match chosen {
+            _ if folder.needs_terragrunt() && !chosen.is_some_and(is_wrapper) => {
+                environment.extend(chosen.map(|path| ("TG_TF_PATH", program(path))));
+                vec!["terragrunt".into()]
             }
-            Some(name) => vec![name.into()],
+            Some(path) => vec![program(path)],
             None if folder.is_opentofu() => vec!["tofu".into(), "terraform".into()],
             None => vec!["terraform".into(), "tofu".into()],
-        })
-    }
-
-    pub fn pull_state(&self, folder: &Folder) -> Result<Vec<u8>> {
-        let help = (
-            "it needs a finished `init` and the backend's credentials",
-            "a state file",
-        );
-        self.run(
+        };
+        Self {
             folder,
-            &folder.path,
-            &["state".as_ref(), "pull".as_ref()],
-            "state pull",
-            help,
-        )
+            programs,
+            environment,
+        }
     }
 
-    pub fn show_plan(&self, folder: &Folder, plan: &Path) -> Result<Vec<u8>> {
-        let help = (
-            "a binary plan opens only in its own folder, after `init`",
-            "the output of `terraform show -json`",
-        );
-        let absolute = std::path::absolute(plan).unwrap_or_default();
-        self.run(
-            folder,
-            plan,
-            &["show".as_ref(), "-json".as_ref(), absolute.as_os_str()],
-            "show -json",
-            help,
-        )
+    /// For a file that OpenTofu has encrypted, which Terraform cannot open.
+    pub fn for_encrypted(chosen: Option<&Path>, folder: &'f Folder) -> Self {
+        Self::new(chosen.or(Some(Path::new("tofu"))), folder)
     }
 
-    /// `need` says what the command needs, and `instead` what the user can give in its place.
-    fn run(
-        &self,
-        folder: &Folder,
-        subject: &Path,
-        arguments: &[&OsStr],
-        task: &str,
-        (need, instead): (&str, &str),
-    ) -> Result<Vec<u8>> {
-        let subject = place(&files::display(subject)).to_owned();
+    pub fn pull_state(&self) -> Result<Vec<u8>> {
+        self.run(&PULL, None)
+    }
+
+    pub fn show(&self, file: &Path) -> Result<Vec<u8>> {
+        self.run(&SHOW, Some(file))
+    }
+
+    pub fn workspaces(&self) -> Result<Vec<String>> {
+        let listing = self.run(&LIST, None)?;
+        let listing = String::from_utf8_lossy(&listing);
+        // A warning may stand around the list, whose lines are a mark for the current workspace and one word.
+        let names = listing
+            .lines()
+            .filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
+        let names = names
+            .map(str::trim_end)
+            .filter(|name| !name.is_empty() && !name.contains(' '));
+        Ok(names.map(String::from).collect())
+    }
+
+    /// The folder in which Terragrunt runs Terraform, with the unit's module and the files that it generates.
+    pub fn terragrunt_working_dir(&self) -> Option<PathBuf> {
+        let info: Value = serde_json::from_slice(&self.run(&INFO, None).ok()?).ok()?;
+        Some(self.folder.path.join(info["working_dir"].as_str()?)).filter(|path| path.is_dir())
+    }
+
+    fn run(&self, task: &Task, file: Option<&Path>) -> Result<Vec<u8>> {
+        let Task {
+            subcommand,
+            needs,
+            instead,
+        } = task;
+        let subject = place(&files::display(file.unwrap_or(&self.folder.path))).to_owned();
         let help = format!("give the program's path with --tf-binary, or give {instead}");
-        for program in &self.0 {
-            let shown = format!("{} {task}", program.to_string_lossy());
+        for program in &self.programs {
+            let shown = format!("{} {subcommand}", program.to_string_lossy());
             tracing::info!("running `{shown}` for {subject}");
-            // What Terraform says of a failure may quote the configuration or the backend's settings, secrets included.
             let output = Command::new(program)
-                .args(arguments)
-                .current_dir(&folder.path)
-                .env("CHECKPOINT_DISABLE", "1")
+                .args(subcommand.split(' '))
+                .args(file.map(|file| std::path::absolute(file).unwrap_or_default()))
+                .current_dir(&self.folder.path)
+                .envs(self.environment.iter().cloned())
                 .stdin(Stdio::null())
                 .output();
             match output {
-                Ok(output) if output.status.success() => {
-                    return Ok(output.stdout);
-                }
+                Ok(output) if output.status.success() => return Ok(output.stdout),
                 Ok(output) => {
-                    let cause = format!(
-                        "`{shown}` failed{}",
-                        headline(&String::from_utf8_lossy(&output.stderr))
+                    let headline = headline(&String::from_utf8_lossy(&output.stderr));
+                    let folder = files::display(&self.folder.path);
+                    let help = format!(
+                        "run it in {} to see why ({needs}), or give {instead}",
+                        place(&folder)
                     );
                     return Err(Error::new(
                         subject,
-                        cause,
-                        format_args!(
-                            "run it in {} to see why ({need}), or give {instead}",
-                            place(&files::display(&folder.path))
-                        ),
+                        format!("`{shown}` failed{headline}"),
+                        help,
                     ));
                 }
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 Err(error) => {
                     return Err(Error::new(
                         subject,
-                        format_args!("`{shown}` did not start: {error}"),
+                        format!("`{shown}` did not start: {error}"),
                         help,
                     ));
                 }
             }
         }
-        let programs: Vec<_> = self
-            .0
-            .iter()
-            .map(|program| program.to_string_lossy())
-            .collect();
+        let programs = self.programs.join(OsStr::new(" or "));
         let cause = format!(
-            "needs `{task}`, but found no program {}",
-            programs.join(" or ")
+            "needs `{subcommand}`, but found no program {}",
+            programs.display()
         );
         Err(Error::new(subject, cause, help))
     }
 }
 
-/// The plain words that begin Terraform's first error, up to where it might quote something.
+/// The program runs in the root module's folder, where a relative path would mean something else.
+fn program(chosen: &Path) -> OsString {
+    if chosen.components().count() > 1 {
+        std::path::absolute(chosen).unwrap_or_default().into()
+    } else {
+        chosen.into()
+    }
+}
+
+/// The plain words that begin Terraform's first error. What follows may quote the configuration or the backend's
+/// settings, secrets included.
 fn headline(stderr: &str) -> String {
     let error = stderr
         .split_once("Error: ")

@@ -19,7 +19,7 @@ pub(super) struct Named<T> {
     pub document: T,
 }
 
-pub enum Document {
+pub(super) enum Document {
     State(State),
     Plan(Box<Plan>),
 }
@@ -27,6 +27,31 @@ pub enum Document {
 const PULL: &str = "run `terraform state pull > current.tfstate`, and check that file";
 const SHOW: &str =
     "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin > plan.json`";
+
+/// What a file holds, which only Terraform may be able to read.
+pub(super) enum Contents {
+    Clear(Document),
+    Opaque(Opaque),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Opaque {
+    SavedPlan,
+    /// A state or a plan.
+    Encrypted,
+    /// What `plan -out` writes under a `cloud` block.
+    CloudPlan,
+}
+
+impl Opaque {
+    pub fn refusal(self) -> Refusal {
+        match self {
+            Self::SavedPlan => SAVED_PLAN,
+            Self::Encrypted => ENCRYPTED,
+            Self::CloudPlan => CLOUD_PLAN,
+        }
+    }
+}
 
 /// The top-level members of a JSON document, which say what it is. Null ones are left out.
 struct DocumentKeys<'t>(HashMap<String, &'t RawValue>);
@@ -36,14 +61,16 @@ fn is_saved_plan(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04")
 }
 
+/// Whether the file begins as what `plan -out` writes: a zip, an encrypted plan or HCP Terraform's reference to one.
 /// A pipe is not looked into, since that would take its first bytes.
 pub fn holds_saved_plan(path: &Path) -> bool {
-    let mut start = [0; 4];
-    path.is_file()
-        && File::open(path)
-            .and_then(|mut file| file.read_exact(&mut start))
-            .is_ok()
-        && is_saved_plan(&start)
+    let mut start = Vec::new();
+    if path.is_file() {
+        _ = File::open(path).and_then(|file| file.take(32).read_to_end(&mut start));
+    }
+    is_saved_plan(&start)
+        || start.starts_with(br#"{"meta":"#)
+        || start.starts_with(br#"{"remote_plan_format":"#)
 }
 
 /// Whether a file of any name holds a state or a plan, even one that is cut off or encrypted.
@@ -77,9 +104,25 @@ fn without_command(text: &str) -> Option<&str> {
 }
 
 impl Document {
+    /// For bytes that lie in no file which Terraform could open.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        match Contents::parse(name, bytes)? {
+            Contents::Clear(document) => Ok(document),
+            Contents::Opaque(opaque) => {
+                let (cause, help) = opaque.refusal();
+                Err(Error::new(name, cause, help))
+            }
+        }
+    }
+}
+
+impl Contents {
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        if is_saved_plan(bytes) {
+            return Ok(Self::Opaque(Opaque::SavedPlan));
+        }
         let refuse = |(cause, help): Refusal| Err(Error::new(name, cause, help));
-        if let Some(refusal) = binary_format(bytes) {
+        if let Some(refusal) = old_binary_format(bytes) {
             return refuse(refusal);
         }
         let text = &*files::decode(name, bytes)?;
@@ -100,7 +143,9 @@ impl Document {
         let is_wrapper_log = |line: &str| unwrapped.is_some() && line.starts_with("::");
         let mut unread = trailer.lines().map(str::trim);
         match unread.find(|line| !line.is_empty() && !is_wrapper_log(line)) {
-            None => keys.read(&Json { name, text }),
+            None if keys.has("encrypted_data") => Ok(Self::Opaque(Opaque::Encrypted)),
+            None if keys.has("remote_plan_format") => Ok(Self::Opaque(Opaque::CloudPlan)),
+            None => keys.read(&Json { name, text }).map(Self::Clear),
             Some(line) if line.starts_with(['{', '\u{feff}']) || line.starts_with("[command]") => {
                 refuse(SECOND_DOCUMENT)
             }
@@ -131,12 +176,6 @@ impl<'t> DocumentKeys<'t> {
 
     fn read(&self, json: &Json<'_>) -> Result<Document> {
         let refuse = |(cause, help): (&str, &str)| Err(Error::new(json.name, cause, help));
-        if self.has("encrypted_data") {
-            return refuse(ENCRYPTED);
-        }
-        if self.has("remote_plan_format") {
-            return refuse(BOOKMARK);
-        }
         if let Some(format) = self.value("format_version").as_str() {
             return if !matches!(format.split('.').next(), Some("0" | "1")) {
                 refuse(NEWER_FORMAT)
@@ -190,7 +229,11 @@ const ENCRYPTED: Refusal = (
     "is encrypted by OpenTofu",
     "`tofu state pull` prints a state, and `tofu show -json` a plan",
 );
-const BOOKMARK: Refusal = (
+const SAVED_PLAN: Refusal = (
+    "is a binary plan",
+    "run `terraform show -json` on it, and give the output",
+);
+const CLOUD_PLAN: Refusal = (
     "only names a plan that HCP Terraform holds",
     "run `terraform show -json` on it after `terraform login`, and give the output",
 );
@@ -226,12 +269,8 @@ fn has_conflict(text: &str) -> bool {
     text.lines().any(|line| line.starts_with("<<<<<<< "))
 }
 
-fn binary_format(bytes: &[u8]) -> Option<Refusal> {
+fn old_binary_format(bytes: &[u8]) -> Option<Refusal> {
     Some(match bytes {
-        start if is_saved_plan(start) => (
-            "is a binary plan",
-            "run `terraform show -json` on it, and give the output",
-        ),
         start if start.starts_with(b"tfplan") => (
             "is a binary plan of Terraform 0.11, which cannot show a plan as JSON",
             "check the state instead",

@@ -8,13 +8,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use md5::{Digest, Md5};
 use semver::Version;
 
+use super::backend::{Backend, DEFAULT_WORKSPACE, STATE_FILE, WORKSPACES};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::Value;
 
-const WORKSPACES: &str = "terraform.tfstate.d";
 const LOCK_FILE: &str = ".terraform.lock.hcl";
-const STATE_FILE: &str = "terraform.tfstate";
 
 #[derive(Clone, Debug)]
 pub struct Folder {
@@ -31,7 +30,7 @@ impl Folder {
         };
         let mut folder = Self {
             path: path.to_owned(),
-            workspace: "default".to_owned(),
+            workspace: DEFAULT_WORKSPACE.to_owned(),
         };
         let selected = env::var("TF_WORKSPACE")
             .ok()
@@ -54,10 +53,18 @@ impl Folder {
                 ..Self::at(root)
             },
             _ if file.ends_with(STATE_FILE) => Self {
-                workspace: "default".to_owned(),
+                workspace: DEFAULT_WORKSPACE.to_owned(),
                 ..Self::at(parent)
             },
             _ => Self::at(parent),
+        }
+    }
+
+    /// What a report on many workspaces calls this one: `envs/shop`, or `envs/shop@prod`.
+    pub fn name(&self) -> String {
+        match self.workspace.as_str() {
+            DEFAULT_WORKSPACE => files::display(&self.path),
+            workspace => format!("{}@{workspace}", files::display(&self.path)),
         }
     }
 
@@ -68,20 +75,30 @@ impl Folder {
             .join(chosen.unwrap_or_else(|| ".terraform".into()))
     }
 
-    /// Where the local backend keeps the current workspace's state.
-    pub fn local_state(&self) -> PathBuf {
-        match self.workspace.as_str() {
-            "default" => self.path.join(STATE_FILE),
-            name => self.path.join(WORKSPACES).join(name).join(STATE_FILE),
-        }
+    /// The backend that `init` has set up, with the settings of `-backend-config`.
+    pub fn initialised_backend(&self) -> Option<Backend> {
+        let pointer = json_file(&self.data_dir().join(STATE_FILE));
+        let mut members = ["backend", "state_store", "remote"]
+            .into_iter()
+            .map(|name| &pointer[name]);
+        let backend = members.find(|member| !member.is_null())?;
+        Some(Backend::new(backend["type"].text(), |name| {
+            backend["config"][name].as_str()
+        }))
     }
 
-    /// Whether `init` has set up a backend, so that only Terraform knows where the state is.
-    pub fn has_backend(&self) -> bool {
-        let pointer = json_file(&self.data_dir().join(STATE_FILE));
-        ["backend", "state_store", "remote"]
-            .iter()
-            .any(|member| !pointer[*member].is_null())
+    pub fn terragrunt_file(&self) -> Option<PathBuf> {
+        let files = ["terragrunt.hcl", "terragrunt.hcl.json"].map(|name| self.path.join(name));
+        files.into_iter().find(|file| file.is_file())
+    }
+
+    /// Whether Terragrunt keeps the backend's settings elsewhere, so that only it can reach the state.
+    pub fn needs_terragrunt(&self) -> bool {
+        self.terragrunt_file().is_some()
+            && self.initialised_backend().is_none()
+            && ![STATE_FILE, WORKSPACES]
+                .iter()
+                .any(|name| self.path.join(name).exists())
     }
 
     /// Whether Terraform is run here, by the look of it.

@@ -1,36 +1,30 @@
 //! From what the user named to the states, plans and configurations that it stands for.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::thread;
 
 use semver::Version;
 
-use super::command::Terraform;
+use super::backend::{Backend, DEFAULT_WORKSPACE};
 use super::config::{Configuration, VariableOptions, Variables};
-use super::document::{Document, Named, holds_saved_plan};
-use super::folder::{Folder, is_configuration};
-use super::{Plan, RootModule, State};
+use super::document::{Named, holds_saved_plan};
+use super::folder::Folder;
+use super::reader::{Reader, STDIN, is_stdin, no_state, not_a_plan};
+use super::workspace::{self, Workspace};
+use super::{Plan, RootModule, parallel};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::Remark;
 use crate::phrase::place;
-
-const STDIN: &str = "-";
-/// The parser recurses.
-const PARSER_STACK_BYTES: usize = if cfg!(debug_assertions) {
-    64 << 20
-} else {
-    16 << 20
-};
 
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     /// States, plans and folders.
     pub paths: Vec<PathBuf>,
     pub plan: Option<PathBuf>,
+    /// The paths are folders to search for root modules, and `plan` is a name to look for in each.
+    pub recursive: bool,
     pub config: ConfigChoice,
     pub variables: VariableOptions,
     pub provider_versions: BTreeMap<String, Version>,
@@ -47,142 +41,211 @@ pub enum ConfigChoice {
 
 impl Inputs {
     pub fn load(&self, environment: &BTreeMap<String, String>) -> Result<Vec<RootModule>> {
-        if self
-            .paths
-            .iter()
-            .chain(&self.plan)
-            .filter(|path| is_stdin(path))
-            .count()
-            > 1
-        {
+        let named = self.paths.iter().chain(&self.plan);
+        if named.filter(|path| is_stdin(path)).count() > 1 {
             return Err(Error::new(
                 STDIN,
                 "standard input can be read only once",
                 "give the others as files",
             ));
         }
-        match (self.paths.as_slice(), self.plan.as_deref()) {
-            ([], None) => self.root_modules(Path::new("."), None, environment),
-            ([], Some(plan)) => self.root_modules(plan, Some(plan), environment),
-            ([state], plan) => self.root_modules(state, plan, environment),
-            (_, Some(_)) => Err(Error::new(
-                "--plan",
-                "belongs to one state",
-                "name several plans as arguments, without --plan",
-            )),
-            (paths, None) => {
-                let mut root_modules = Vec::new();
-                for path in paths {
-                    root_modules.extend(self.root_modules(path, None, environment)?);
-                }
-                let mut names = HashSet::new();
-                root_modules.retain(|root_module| names.insert(root_module.source.name.clone()));
-                Ok(root_modules)
+        let reader = Reader::new(self.tf_binary.as_deref());
+        let workspaces = match (self.paths.as_slice(), self.plan.as_deref()) {
+            ([], None) => vec![self.only_argument(&reader, Path::new("."), None)?],
+            ([], Some(plan)) => vec![self.only_argument(&reader, plan, Some(plan))?],
+            ([path], plan) => vec![self.only_argument(&reader, path, plan)?],
+            (paths, plan) => self.several_arguments(&reader, paths, plan)?,
+        };
+        self.root_modules(&reader, workspaces, environment)
+    }
+
+    fn only_argument(
+        &self,
+        reader: &Reader<'_>,
+        path: &Path,
+        plan_file: Option<&Path>,
+    ) -> Result<Workspace> {
+        let (folder, working_dir) = self.folders_of(path)?;
+        thread::scope(|scope| {
+            // The configuration is parsed while the state is read, or else later.
+            if self.config != ConfigChoice::Without {
+                _ = parallel::parser_thread()
+                    .spawn_scoped(scope, || reader.configuration(&folder, false));
             }
+            if plan_file == Some(path) {
+                let mut workspace = self.argument(reader, path, false)?;
+                return workspace
+                    .state
+                    .take()
+                    .map_or(Ok(workspace), |state| Err(not_a_plan(&state.name)));
+            }
+            let plan = plan_file
+                .map(|file| reader.plan(file, &working_dir))
+                .transpose()?;
+            let mut workspace =
+                self.argument(reader, path, plan.as_ref().is_some_and(is_first_plan))?;
+            if let (Some(named), Some(_)) = (&workspace.plan, &plan) {
+                return Err(Error::new(
+                    &named.name,
+                    "is a plan, and --plan gives another",
+                    "name both without --plan",
+                ));
+            }
+            workspace.plan = workspace.plan.or(plan);
+            Ok(workspace)
+        })
+    }
+
+    fn several_arguments(
+        &self,
+        reader: &Reader<'_>,
+        paths: &[PathBuf],
+        plan_file: Option<&Path>,
+    ) -> Result<Vec<Workspace>> {
+        let read_plan = |file| self.only_argument(reader, file, Some(file));
+        let planned = plan_file.map(read_plan).transpose()?;
+        let plan = planned.as_ref().and_then(|planned| planned.plan.as_ref());
+        let may_lack_state = |path: &Path| {
+            let is_beside =
+                |planned: &Workspace| files::is_same_file(&planned.working_dir.path, path);
+            plan.is_some_and(is_first_plan) && planned.as_ref().is_some_and(is_beside)
+        };
+        let read = |path: &PathBuf| self.argument(reader, path, may_lack_state(path));
+        let workspaces = parallel::map("Reading states", paths.iter().collect(), read);
+        let mut workspaces = workspaces.into_iter().collect::<Result<Vec<_>>>()?;
+        let origin = plan
+            .zip(plan_file)
+            .and_then(|(plan, file)| workspace::origin_of(&plan.document, file, &mut workspaces));
+        match origin {
+            Some(origin) => origin.plan = planned.and_then(|planned| planned.plan),
+            None => workspaces.extend(planned.map(Workspace::with_stray_plan)),
+        }
+        Ok(workspaces)
+    }
+
+    /// A file, or the current workspace of a folder.
+    fn argument(
+        &self,
+        reader: &Reader<'_>,
+        path: &Path,
+        may_lack_state: bool,
+    ) -> Result<Workspace> {
+        let (folder, working_dir) = self.folders_of(path)?;
+        if !path.is_dir() {
+            let read = reader.file(path, &folder)?;
+            return Ok(Workspace::new(folder, working_dir, Some(read)));
+        }
+        // The program may be a wrapper, which alone knows the backend.
+        let backend = match self.tf_binary {
+            Some(_) => Backend::Remote {
+                has_workspaces: true,
+            },
+            None => reader.backend(
+                &working_dir,
+                Some(&folder).filter(|_| self.config != ConfigChoice::Without),
+            ),
+        };
+        let workspace = self.workspace(reader, folder, working_dir, &backend)?;
+        if !workspace.is_empty() || may_lack_state {
+            return Ok(workspace);
+        }
+        let name = files::display(path);
+        if backend.local().is_none() || workspace.working_dir.is_root_module() {
+            return Err(no_state(place(&name), &workspace.working_dir));
+        }
+        let help = "name the folder in which you run Terraform, or a state or plan file; --recursive finds the root \
+                    modules below a folder";
+        Err(Error::new(
+            place(&name),
+            "holds no state and no .tf files",
+            help,
+        ))
+    }
+
+    pub(super) fn workspace(
+        &self,
+        reader: &Reader<'_>,
+        mut folder: Folder,
+        working_dir: Folder,
+        backend: &Backend,
+    ) -> Result<Workspace> {
+        let state = reader.state(&working_dir, backend)?;
+        // After the pull, which fills Terragrunt's cache.
+        if working_dir.needs_terragrunt()
+            && !matches!(self.config, ConfigChoice::At(_))
+            && let Some(cache) = reader.terraform(&working_dir).terragrunt_working_dir()
+        {
+            folder = Folder::at(&cache);
+        }
+        Ok(Workspace::new(folder, working_dir, state))
+    }
+
+    /// One for each workspace, and two where its plan was not made from its state.
+    pub(super) fn root_modules(
+        &self,
+        reader: &Reader<'_>,
+        workspaces: Vec<Workspace>,
+        environment: &BTreeMap<String, String>,
+    ) -> Result<Vec<RootModule>> {
+        let (mut root_modules, mut names) = (Vec::new(), HashSet::new());
+        for Workspace {
+            folder,
+            working_dir,
+            state,
+            plan,
+            mut remarks,
+        } in workspaces
+        {
+            for mut root_module in RootModule::pair(&folder, state, plan) {
+                let source = &mut root_module.source;
+                if source.state == Some(files::display(&working_dir.path)) {
+                    source.workspace = Some(working_dir.workspace.clone());
+                    if self.recursive {
+                        source.name = working_dir.name();
+                    }
+                }
+                if !names.insert(source.name.clone()) {
+                    continue;
+                }
+                root_module.remarks.append(&mut remarks);
+                root_module.working_dir = working_dir.clone();
+                let configuration = (self.config != ConfigChoice::Without)
+                    .then(|| reader.configuration(&folder, root_module.opentofu));
+                self.complete(&mut root_module, configuration, environment)?;
+                root_modules.push(root_module);
+            }
+        }
+        self.warn_of_unused_variables(&mut root_modules);
+        Ok(root_modules)
+    }
+
+    fn warn_of_unused_variables(&self, root_modules: &mut [RootModule]) {
+        let configurations: Vec<_> = root_modules
+            .iter()
+            .flat_map(|root_module| &root_module.configuration)
+            .collect();
+        if configurations.is_empty() {
+            return;
+        }
+        let unused_variables = self.variables.undeclared(&configurations).map(|number| {
+            format!("--var number {number} has no effect, since no variable of that name was found; check its spelling")
+        });
+        let warnings: Vec<_> = unused_variables.map(Remark::warning).collect();
+        if let Some(first) = root_modules.first_mut() {
+            first.remarks.extend(warnings);
         }
     }
 
-    /// One root module; or two, where the plan was not made from the state.
-    fn root_modules(
-        &self,
-        path: &Path,
-        plan: Option<&Path>,
-        environment: &BTreeMap<String, String>,
-    ) -> Result<Vec<RootModule>> {
+    /// The folder of the configuration, and the one in which Terraform runs. With `--config-dir` that is still the
+    /// folder that was named, which may be a wrapper's.
+    fn folders_of(&self, path: &Path) -> Result<(Folder, Folder)> {
         let folder = self.folder_of(path)?;
-        let opentofu = folder.is_opentofu();
-        let parser = (self.config != ConfigChoice::Without).then(|| {
-            let folder = folder.clone();
-            let load = move || Configuration::load(&folder, opentofu);
-            thread::Builder::new()
-                .stack_size(PARSER_STACK_BYTES)
-                .spawn(load)
-        });
-        let parser = parser
-            .transpose()
-            .map_err(|cause| Error::new("the parser", cause, "raise the memory limit"))?;
-        let mut configuration = LazyCell::new(|| {
-            parser.map(|parser| {
-                parser
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            })
-        });
-
-        let plan_alone = plan == Some(path);
-        // With --config-dir, Terraform still runs in the folder that was named, which may be a wrapper's.
         let working_dir = if path.is_dir() {
             Folder::at(path)
         } else {
             folder.clone()
         };
-        let plan = plan.map(|plan| self.plan(plan, &working_dir)).transpose()?;
-        let first = match plan_alone {
-            true => None,
-            false if path.is_dir() => {
-                let is_first_plan = plan
-                    .as_ref()
-                    .is_some_and(|plan| plan.document.prior.resources.is_empty());
-                let declares_backend = || {
-                    configuration
-                        .as_ref()
-                        .is_some_and(Configuration::has_backend)
-                };
-                self.state_of(&working_dir, declares_backend, is_first_plan)?
-            }
-            false => Some(self.read(path, &folder)?),
-        };
-        let (state, plan) = match (first, plan) {
-            (
-                Some(Named {
-                    name,
-                    document: Document::Plan(_),
-                }),
-                Some(_),
-            ) => {
-                return Err(Error::new(
-                    name,
-                    "is a plan, and --plan gives another",
-                    "name both without --plan",
-                ));
-            }
-            (
-                Some(Named {
-                    name,
-                    document: Document::Plan(plan),
-                }),
-                None,
-            ) => (
-                None,
-                Some(Named {
-                    name,
-                    document: *plan,
-                }),
-            ),
-            (
-                Some(Named {
-                    name,
-                    document: Document::State(document),
-                }),
-                plan,
-            ) => (Some(Named { name, document }), plan),
-            (None, plan) => (None, plan),
-        };
-
-        let mut root_modules = RootModule::pair(&folder, state, plan);
-        let mut parsed = LazyCell::force_mut(&mut configuration)
-            .take()
-            .filter(|_| opentofu || !root_modules[0].opentofu);
-        for root_module in &mut root_modules {
-            let reload = || Configuration::load(&folder, opentofu || root_module.opentofu);
-            let found = (self.config != ConfigChoice::Without)
-                .then(|| parsed.take().unwrap_or_else(reload));
-            root_module.working_dir = working_dir.clone();
-            self.complete(root_module, found, environment)?;
-            let is_pulled = path.is_dir() && root_module.source.state == Some(files::display(path));
-            root_module.source.workspace = is_pulled.then(|| working_dir.workspace.clone());
-        }
-        Ok(root_modules)
+        Ok((folder, working_dir))
     }
 
     fn folder_of(&self, path: &Path) -> Result<Folder> {
@@ -199,7 +262,7 @@ impl Inputs {
             own = Folder::at(Path::new("."));
         }
         match &self.config {
-            ConfigChoice::At(folder) if folder.is_dir() && own.workspace == "default" => {
+            ConfigChoice::At(folder) if folder.is_dir() && own.workspace == DEFAULT_WORKSPACE => {
                 Ok(Folder::at(folder))
             }
             ConfigChoice::At(folder) if folder.is_dir() => Ok(Folder {
@@ -209,103 +272,6 @@ impl Inputs {
             ConfigChoice::At(folder) => Err(no_configuration(folder, "is not a folder")),
             _ => Ok(own),
         }
-    }
-
-    fn read(&self, path: &Path, folder: &Folder) -> Result<Named<Document>> {
-        let name = files::display(path);
-        let document = if is_stdin(path) {
-            Document::parse(
-                "standard input",
-                &files::read_stream("standard input", io::stdin().lock(), 0)?,
-            )
-        } else if holds_saved_plan(path) {
-            Document::parse(&name, &self.terraform(folder).show_plan(folder, path)?)
-        } else if is_configuration(path) {
-            return Err(Error::new(
-                name,
-                "is a configuration file, not a state or a plan",
-                "name its folder instead",
-            ));
-        } else {
-            Document::parse(&name, &files::read_bytes(path)?)
-        }?;
-        match document {
-            // Nobody would look at what a pull that found nothing sends down a pipe.
-            Document::State(State {
-                placeholder: true, ..
-            }) if is_stdin(path) => Err(no_state("standard input", folder)),
-            document => Ok(Named { name, document }),
-        }
-    }
-
-    fn plan(&self, path: &Path, folder: &Folder) -> Result<Named<Plan>> {
-        match self.read(path, folder)? {
-            Named {
-                name,
-                document: Document::Plan(plan),
-            } => Ok(Named {
-                name,
-                document: *plan,
-            }),
-            Named { name, .. } => {
-                let help =
-                    "run `terraform plan -out plan.bin`, then `terraform show -json plan.bin`";
-                Err(Error::new(
-                    name,
-                    "is a state, and --plan takes a plan",
-                    help,
-                ))
-            }
-        }
-    }
-
-    /// The state of the folder's current workspace. Before the first apply there may be none.
-    fn state_of(
-        &self,
-        folder: &Folder,
-        declares_backend: impl Fn() -> bool,
-        may_lack: bool,
-    ) -> Result<Option<Named<Document>>> {
-        let name = files::display(&folder.path);
-        if self.tf_binary.is_some() || folder.has_backend() || declares_backend() {
-            let text = self.terraform(folder).pull_state(folder)?;
-            match (!text.trim_ascii().is_empty())
-                .then(|| Document::parse(&format!("the state of {}", place(&name)), &text))
-            {
-                None
-                | Some(Ok(Document::State(State {
-                    placeholder: true, ..
-                }))) => {}
-                Some(parsed) => {
-                    return Ok(Some(Named {
-                        name,
-                        document: parsed?,
-                    }));
-                }
-            }
-        } else if folder.local_state().exists() {
-            return self.read(&folder.local_state(), folder).map(Some);
-        }
-        match (
-            may_lack,
-            self.tf_binary.is_some() || folder.is_root_module(),
-        ) {
-            (true, _) => Ok(None),
-            (false, true) => Err(no_state(place(&name), folder)),
-            (false, false) => {
-                let help = "name the folder in which you run Terraform, or a state or plan file; under Terragrunt, add \
-                            --tf-binary terragrunt";
-                Err(Error::new(
-                    place(&name),
-                    "holds no state and no .tf files",
-                    help,
-                ))
-            }
-        }
-    }
-
-    fn terraform(&self, folder: &Folder) -> Terraform {
-        Terraform::new(self.tf_binary.as_deref(), folder)
     }
 
     /// Adds what the folder tells, unless it belongs to another state.
@@ -321,24 +287,27 @@ impl Inputs {
             .as_ref()
             .is_some_and(|configuration| !root_module.is_declared_by(configuration));
         match (&self.config, found) {
-            (ConfigChoice::At(folder), None) => return Err(no_configuration(folder, "holds no .tf files")),
-            (ConfigChoice::Beside, Some(_)) if is_stranger => root_module.remarks.push(Remark::warning(format!(
-                "the configuration in {} was skipped, since it does not declare the resources of {}; \
-                 name the right folder with --config-dir",
-                place(&name),
-                place(&root_module.source.name)
-            ))),
+            (ConfigChoice::At(folder), None) => {
+                return Err(no_configuration(folder, "holds no .tf files"));
+            }
+            (ConfigChoice::Beside, Some(_)) if is_stranger => {
+                let (folder, state) = (place(&name), place(&root_module.source.name));
+                root_module.remarks.push(Remark::warning(format!(
+                    "the configuration in {folder} was skipped, since it does not declare the \
+                     resources of {state}; name the right folder with --config-dir"
+                )));
+            }
             (_, Some(configuration)) => {
                 let planned = root_module.plan.as_ref().map(|plan| &plan.variables);
-                root_module.variables = Variables::resolve(&configuration, &self.variables, planned, environment)?;
-                root_module.remarks.extend(self.variables.undeclared(&configuration).map(|number| {
-                    Remark::warning(format!(
-                        "--var number {number} has no effect, since no variable of that name was found in {}; \
-                         check its spelling",
-                        place(&name)
-                    ))
-                }));
-                (root_module.source.configuration, root_module.configuration) = (Some(name), Some(configuration));
+                root_module.variables = Variables::resolve(
+                    &configuration,
+                    &root_module.working_dir,
+                    &self.variables,
+                    planned,
+                    environment,
+                )?;
+                root_module.source.configuration = Some(name);
+                root_module.configuration = Some(configuration);
             }
             (_, None) => {}
         }
@@ -369,17 +338,9 @@ impl Inputs {
     }
 }
 
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new(STDIN)
-}
-
-fn no_state(name: &str, folder: &Folder) -> Error {
-    let cause = format!("holds no state (workspace \"{}\")", folder.workspace);
-    Error::new(
-        name,
-        cause,
-        "check the folder and `terraform workspace show`; before the first apply, give a plan with --plan",
-    )
+/// Before the first apply there may be no state.
+fn is_first_plan(plan: &Named<Plan>) -> bool {
+    plan.document.prior.resources.is_empty()
 }
 
 fn no_configuration(folder: &Path, cause: &str) -> Error {

@@ -1,22 +1,28 @@
 //! Reads what Terraform writes: states, plans and the working folder.
 
 mod aliases;
+mod backend;
 mod command;
 pub mod config;
+mod discover;
 mod document;
 mod flatmap;
 pub mod folder;
 mod input;
 mod json;
 mod legacy_state;
+mod parallel;
 mod plan;
 #[expect(dead_code)]
 mod plan_config;
 mod provider_ref;
+mod reader;
+mod recursive;
 mod root_module;
 mod shown_state;
 mod state;
 mod stored;
+mod workspace;
 
 pub use document::is_state_or_plan;
 pub use input::{ConfigChoice, Inputs};

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Change, Project, plan, state};
+use crate::support::{Change, Project, plan, state, with_program};
 
 const BACKEND: &str = "terraform {\n  backend \"http\" {}\n}\nresource \"digitalocean_tag\" \"web\" { name = \"web\" }";
 const BINARY_PLAN: &str = "PK\x03\x04";
@@ -16,28 +16,6 @@ fn tag_plan() -> String {
         "digitalocean_tag.web",
         json!({"id": "web", "name": "web"}),
     )])
-}
-
-/// Puts a program on the path. It notes its name, its folder's name and its arguments in `calls`.
-fn with_program(project: Project, name: &str, body: &str) -> Project {
-    let calls = project.path("calls");
-    let script = format!(
-        "#!/bin/sh\necho \"{name} ${{PWD##*/}} $1 $2\" >> '{}'\n{body}\n",
-        calls.display()
-    );
-    // A file that this process has written may still be open in another test's child, and then cannot be run.
-    let project = project.file("script", script).file("bin/.keep", "");
-    let mut install = std::process::Command::new("install");
-    assert!(
-        install
-            .arg(project.path("script"))
-            .arg(project.path("bin").join(name))
-            .status()
-            .unwrap()
-            .success()
-    );
-    let bin = project.path("bin").display().to_string();
-    project.env("PATH", bin)
 }
 
 fn terraform(project: Project, name: &str) -> Project {
@@ -182,4 +160,91 @@ fn a_binary_plan_is_shown_in_the_folder_that_made_it() {
         project.read("calls"),
         "terraform infra show -json\n".repeat(3)
     );
+}
+
+#[test]
+fn what_opentofu_has_encrypted_opens_through_it() {
+    let sealed = r#""meta":{},"encrypted_data":"AAAA","encryption_version":"v0"}"#;
+    let project = terraform(terraform(Project::new(), "terraform"), "tofu")
+        .file(
+            "infra/main.tf",
+            BACKEND.replace("backend \"http\"", "encryption"),
+        )
+        .file(
+            "infra/terraform.tfstate",
+            format!(r#"{{"serial":1,"lineage":"a",{sealed}"#),
+        )
+        .file("infra/plan.bin", format!("{{{sealed}"));
+    let run = project.run("check infra --plan infra/plan.bin --offline");
+    run.exits(0)
+        .says("state infra/terraform.tfstate, plan infra/plan.bin");
+    assert_eq!(
+        project.read("calls"),
+        "tofu infra show -json\ntofu infra state pull\n"
+    );
+    let run = project.env("PATH", "nowhere").run("check infra");
+    run.exits(2)
+        .says("is encrypted by OpenTofu")
+        .says("no program tofu");
+}
+
+#[test]
+fn a_plan_that_hcp_terraform_holds_is_fetched_by_terraform() {
+    let reference = r#"{"remote_plan_format":1,"run_id":"run-1","hostname":"tfe.example.com"}"#;
+    let project = terraform(remote(), "terraform").file("infra/plan.bin", reference);
+    project.run("check infra/plan.bin --offline").exits(0);
+    assert_eq!(project.read("calls"), "terraform infra show -json\n");
+    project
+        .pipe(reference, "check -")
+        .exits(2)
+        .says("terraform login");
+}
+
+#[test]
+fn a_recursive_run_pulls_each_workspace_of_a_backend_that_has_them() {
+    let body = format!(
+        "case $1$TF_WORKSPACE in workspace) printf '* default\\n  idle\\n  prod\\n';; stateprod) echo '{}';; esac",
+        tag()
+    );
+    let project = with_program(remote(), "terraform", &body)
+        .file("shop/main.tf", BACKEND.replace("http", "s3"));
+    project
+        .run("check --recursive --offline")
+        .exits(0)
+        .says("root: infra: never applied root: shop@idle: never applied root: shop@prod: no findings; 1 of 1");
+    assert!(!project.read("calls").contains("infra workspace"));
+}
+
+#[test]
+fn a_terragrunt_unit_is_pulled_by_terragrunt_and_its_configuration_is_that_in_the_cache() {
+    let body = format!(
+        r#"case $1 in state) echo '{}';; show) echo '{}';; info) echo '{{"working_dir": ".terragrunt-cache/a"}}';; esac"#,
+        tag(),
+        tag_plan()
+    );
+    let project = with_program(Project::new(), "terragrunt", &body)
+        .file("terragrunt.hcl", "remote_state {}")
+        .file("module/main.tf", "")
+        .file(
+            "unit/terragrunt.hcl",
+            "terraform { source = \"../module\" }",
+        )
+        .file("unit/.terragrunt-cache/a/main.tf", BACKEND)
+        .file("unit/.terragrunt-cache/a/plan.bin", BINARY_PLAN);
+    let report = project
+        .check("--recursive --plan plan.bin --offline")
+        .json();
+    assert_eq!(report["skipped_roots"], json!([]));
+    assert_eq!(
+        report["sources"][0]["configuration"],
+        "unit/.terragrunt-cache/a"
+    );
+    assert_eq!(
+        project.read("calls"),
+        "terragrunt unit state pull\nterragrunt unit info print\nterragrunt unit show -json\n"
+    );
+    project
+        .run("check unit --offline")
+        .exits(0)
+        .says("state pulled in unit");
 }

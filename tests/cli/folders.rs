@@ -158,10 +158,6 @@ fn folders_states_and_plans_make_one_report_and_share_a_listing() {
         .map(|(source, name)| format!("{source} digitalocean_tag.{name} checked"));
     assert_eq!(resources(run.exits(0)), expected.collect::<Vec<_>>());
     assert_eq!(api.requests(), ["GET /v2/tags"]);
-    project
-        .run("check prod test.tfstate --plan plan.json")
-        .exits(2)
-        .says("belongs to one state");
 }
 
 #[test]

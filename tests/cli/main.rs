@@ -22,6 +22,7 @@ mod opc;
 mod pipelines;
 mod plan_drift;
 mod plans;
+mod recursive;
 mod refactoring;
 mod reports;
 mod secrets;

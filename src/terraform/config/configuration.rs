@@ -7,13 +7,14 @@ use super::syntax::Block;
 use super::tree::{self, Node, Tree};
 use super::{Module, Problem, Texts, locate};
 use crate::model::{Action, Address, AttributePath, ModulePath, Span};
+use crate::terraform::backend::Backend;
 use crate::terraform::folder::Folder;
 
 /// Terraform refuses a cycle of `moved` blocks, so only a faulty configuration gets this far.
 const MOST_MOVES: usize = 100;
 
 /// A root module and all that it calls, parsed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Configuration {
     pub(super) folder: Folder,
     opentofu: bool,
@@ -49,6 +50,12 @@ impl Configuration {
     pub fn edited(&self, texts: &Texts) -> Self {
         let tree = tree::load(&self.folder, self.opentofu, &self.modules, texts);
         Self::of(&self.folder, self.opentofu, tree)
+    }
+
+    pub fn in_workspace(&self, workspace: &str) -> Self {
+        let mut configuration = self.clone();
+        workspace.clone_into(&mut configuration.folder.workspace);
+        configuration
     }
 
     /// The root folder holds no configuration file.
@@ -123,9 +130,8 @@ impl Configuration {
         })
     }
 
-    /// The state is kept somewhere other than in a local file.
-    pub fn has_backend(&self) -> bool {
-        self.root.module.has_backend
+    pub fn backend(&self) -> &Backend {
+        &self.root.module.backend
     }
 
     /// What all modules ask of a provider, named by the last part of its source address.

@@ -1,5 +1,6 @@
 //! The `.tf` files of a folder, and their evaluation.
 
+mod assignments;
 mod configuration;
 mod eval;
 mod json;
@@ -16,11 +17,11 @@ mod tests;
 mod tree;
 mod variables;
 
+pub use assignments::{Assignment, VariableOptions};
 pub use configuration::Configuration;
 pub use eval::{Declared, Evaluator, Outcome, World, is_secret};
 pub use module::Module;
 pub use native::parse_body;
 pub use problem::Problem;
-pub use resolver::{Assignment, VariableOptions};
 pub use source::{Texts, is_json, is_override, words};
 pub use variables::{Origin, Variables};

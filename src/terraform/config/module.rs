@@ -12,6 +12,7 @@ use super::moves::Moves;
 use super::syntax::{Attribute, Block, Body, Expr, Kind};
 use super::{Problem, Texts, json, native, source};
 use crate::model::{Address, Mode, Value};
+use crate::terraform::backend::Backend;
 
 type ResourceName = (Mode, CompactString, CompactString);
 
@@ -30,7 +31,7 @@ pub struct Module {
     pub providers: BTreeMap<(CompactString, Option<CompactString>), Block>,
     pub requirements: BTreeMap<CompactString, Requirement>,
     pub required_versions: Vec<String>,
-    pub has_backend: bool,
+    pub backend: Backend,
     pub moves: Moves,
     overridden: BTreeSet<ResourceName>,
     /// The words of the override files that did not parse.
@@ -181,13 +182,29 @@ impl Module {
         }
         for block in &settings.blocks {
             match block.kind.as_str() {
-                "backend" | "cloud" => self.has_backend = block.label() != "local",
+                "backend" | "cloud" | "state_store" => self.backend = backend(block),
                 "required_providers" => self
                     .requirements
                     .extend(block.body.attributes.iter().map(requirement)),
                 _ => {}
             }
         }
+    }
+}
+
+fn backend(block: &Block) -> Backend {
+    let settings = &block.body;
+    // OpenTofu lets a variable give the path.
+    let is_literal = settings
+        .attributes
+        .iter()
+        .all(|setting| setting.value.text().is_some());
+    match (block.kind.as_str(), block.label()) {
+        ("cloud", _) => Backend::Cloud,
+        (_, "local") if !is_literal => Backend::Remote {
+            has_workspaces: true,
+        },
+        (_, kind) => Backend::new(kind, |name| settings.text(name)),
     }
 }
 

@@ -6,47 +6,24 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use super::assignments::{Assignment, VariableOptions};
 use super::eval::{self, Type};
 use super::syntax::{Attribute, Block, Expr, Kind};
 use super::{Configuration, Origin, Problem, Texts, Variables, json, module, native, source};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::Value;
+use crate::terraform::backend::Backend;
+use crate::terraform::folder::Folder;
 
-#[derive(Clone, Debug, Default)]
-pub struct VariableOptions {
-    /// In the order of the command line.
-    pub assignments: Vec<Assignment>,
-}
-
-impl VariableOptions {
-    /// Which `--var` flags, counted from 1, name no variable. A stray name may be a pasted secret, so it is not given.
-    pub fn undeclared(&self, configuration: &Configuration) -> impl Iterator<Item = usize> {
-        let names = self
-            .assignments
-            .iter()
-            .filter_map(|assignment| match assignment {
-                Assignment::Var { name, .. } => Some(name.as_str()),
-                Assignment::File(_) => None,
-            });
-        let declared = &configuration.root.module.variables;
-        names
-            .zip(1..)
-            .filter(|(name, _)| !declared.contains_key(*name))
-            .map(|(_, number)| number)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Assignment {
-    Var { name: String, text: String },
-    File(PathBuf),
-}
+/// They add to the command line of `terraform plan`; the later one wins.
+const PLAN_ARGUMENTS: [&str; 2] = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"];
 
 impl Variables {
     /// Follows Terraform's precedence. `planned`, a plan's variables as a map of names to values, beats all.
     pub fn resolve(
         configuration: &Configuration,
+        working_dir: &Folder,
         options: &VariableOptions,
         planned: Option<&Value>,
         environment: &BTreeMap<String, String>,
@@ -58,18 +35,31 @@ impl Variables {
             given: BTreeMap::new(),
             found: Self::default(),
         };
-        for (name, block) in declared {
-            resolver.found.origins.insert(name.clone(), Origin::Default);
-            if let Some(text) = environment.get(&format!("TF_VAR_{name}")) {
-                resolver.give(
-                    name,
-                    from_text(block, text).unwrap_or_else(|| literal(Value::Unknown)),
-                );
+        resolver
+            .found
+            .origins
+            .extend(declared.keys().map(|name| (name.clone(), Origin::Default)));
+        // A unit's `inputs` are not read. They arrive as `TF_VAR_`, unless that is set already.
+        if [working_dir, &configuration.folder]
+            .iter()
+            .any(|folder| folder.terragrunt_file().is_some())
+        {
+            resolver.forget_all();
+        }
+        resolver.read_environment(environment);
+        resolver.read_folder(options);
+        // A cloud workspace's variables beat every file, and lose to what is given for one run.
+        if *configuration.backend() == Backend::Cloud {
+            resolver.forget_all();
+            resolver.read_environment(environment);
+        }
+        for variable in PLAN_ARGUMENTS {
+            if let Some(arguments) = environment.get(variable) {
+                resolver.read_arguments(variable, arguments);
             }
         }
-        resolver.read_folder(options);
         for assignment in &options.assignments {
-            resolver.assign(assignment)?;
+            resolver.assign(assignment, "--var")?;
         }
         for (name, value) in planned.into_iter().flat_map(Value::entries) {
             resolver.give_planned(name, literal(value.clone()));
@@ -94,6 +84,7 @@ impl Variables {
             };
             let value = match origin {
                 Origin::Default if configuration.root.module.is_doubtful(name) => continue,
+                Origin::Given(_) | Origin::Environment => continue,
                 Origin::Default => eval::root_variable(configuration, block, None),
                 Origin::File(assignment) => {
                     let Some(file) = assigned.get(&assignment.file) else {
@@ -122,6 +113,39 @@ impl Resolver<'_> {
     fn give(&mut self, name: &str, value: Expr) {
         self.found.origins.remove(name);
         self.given.entry(name.into()).or_default().push(value);
+    }
+
+    fn give_from(&mut self, name: &str, value: Expr, origin: Origin) {
+        self.give(name, value);
+        self.found.origins.insert(name.into(), origin);
+    }
+
+    fn forget_all(&mut self) {
+        for name in self.declared.keys() {
+            self.give(name, literal(Value::Unknown));
+        }
+    }
+
+    fn read_environment(&mut self, environment: &BTreeMap<String, String>) {
+        for (name, block) in self.declared {
+            if let Some(text) = environment.get(&format!("TF_VAR_{name}")) {
+                let value = from_text(block, text).unwrap_or_else(|| literal(Value::Unknown));
+                self.give_from(name, value, Origin::Environment);
+            }
+        }
+    }
+
+    /// What cannot be read there may set any variable.
+    fn read_arguments(&mut self, variable: &'static str, arguments: &str) {
+        let Some(assignments) = Assignment::all_in(arguments, &self.configuration.folder.path)
+        else {
+            return self.forget_all();
+        };
+        for assignment in &assignments {
+            if self.assign(assignment, variable).is_err() {
+                self.forget_all();
+            }
+        }
     }
 
     /// A plan does not say where it got a value, but one that equals what is written may be taken to come from there.
@@ -177,10 +201,8 @@ impl Resolver<'_> {
 
     fn read(&mut self, file: &Arc<Path>, text: &Arc<str>) -> Result<(), Problem> {
         for assignment in parse(file, text)? {
-            self.give(&assignment.name, assignment.value.clone());
-            self.found
-                .origins
-                .insert(assignment.name.clone(), Origin::File(assignment));
+            let (name, value) = (assignment.name.clone(), assignment.value.clone());
+            self.give_from(&name, value, Origin::File(assignment));
         }
         self.found.texts.insert(file.clone(), text.clone());
         Ok(())
@@ -200,7 +222,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn assign(&mut self, assignment: &Assignment) -> Result<()> {
+    fn assign(&mut self, assignment: &Assignment, given_by: &'static str) -> Result<()> {
         match assignment {
             Assignment::Var { name, text } => {
                 let value = match self.declared.get(name.as_str()) {
@@ -215,7 +237,7 @@ impl Resolver<'_> {
                         help,
                     )
                 };
-                self.give(name, value.ok_or_else(invalid)?);
+                self.give_from(name, value.ok_or_else(invalid)?, Origin::Given(given_by));
                 Ok(())
             }
             Assignment::File(path) => {
@@ -266,16 +288,6 @@ impl Resolver<'_> {
             }
         }
         self.found
-    }
-}
-
-impl Assignment {
-    fn canonical_file(&self) -> Option<PathBuf> {
-        if let Self::File(path) = self {
-            path.canonicalize().ok()
-        } else {
-            None
-        }
     }
 }
 

@@ -17,7 +17,7 @@ const MOST_CALLS: usize = 20_000;
 const MOST_NESTED_CALLS: usize = 64;
 
 /// A module at one place in the tree of calls.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Node {
     pub module: Arc<Module>,
     /// From the root folder, as `path.module` has it; empty for the root.

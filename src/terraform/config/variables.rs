@@ -7,19 +7,24 @@ use compact_str::CompactString;
 
 use super::syntax::Attribute;
 use super::{Problem, Texts};
+use crate::files;
 use crate::model::Value;
 
-/// Where a variable's value is written.
+/// Where a variable's value comes from.
 #[derive(Clone, Debug)]
 pub enum Origin {
     Default,
     File(Attribute),
+    /// `TF_VAR_name`.
+    Environment,
+    /// `--var`, or the `TF_CLI_ARGS` variable that holds a `-var`.
+    Given(&'static str),
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Variables {
     pub(super) values: BTreeMap<CompactString, Value>,
-    /// Without those that only the command line, the environment or a plan gives.
+    /// Without those that are unknown, or that only a plan gives.
     pub(super) origins: BTreeMap<CompactString, Origin>,
     pub(super) texts: Texts,
     pub(super) secrets: Vec<Value>,
@@ -29,6 +34,18 @@ pub struct Variables {
 impl Variables {
     pub fn origin(&self, name: &str) -> Option<&Origin> {
         self.origins.get(name)
+    }
+
+    /// "var.region is from prod.tfvars".
+    pub fn provenance(&self, name: &str) -> Option<String> {
+        Some(match self.origin(name)? {
+            Origin::Default => format!("var.{name} is taken to have its default"),
+            Origin::File(assignment) => {
+                format!("var.{name} is from {}", files::display(&assignment.file))
+            }
+            Origin::Environment => format!("var.{name} is from TF_VAR_{name}"),
+            Origin::Given(option) => format!("var.{name} is from {option}"),
+        })
     }
 
     pub fn text(&self, file: &Path) -> Option<&str> {

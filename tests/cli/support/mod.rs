@@ -1,6 +1,8 @@
 //! A scratch Terraform folder in which to run the binary, and the means to fill it.
 
 mod api;
+#[cfg(unix)]
+mod program;
 mod terraform;
 
 use std::fs;
@@ -8,6 +10,8 @@ use std::path::{Path, PathBuf};
 
 pub use api::Api;
 use assert_cmd::Command;
+#[cfg(unix)]
+pub use program::with_program;
 use serde_json::Value;
 use tempfile::TempDir;
 pub use terraform::{Change, plan, state};

@@ -1,7 +1,7 @@
 //! From a block's body to its arguments and its lifecycle.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use compact_str::CompactString;
 
@@ -11,6 +11,7 @@ use super::term::{Shape, Term};
 use super::{Evaluator, Scope};
 use crate::model::{
     Address, Argument, AttributePath, Configured, InstanceKey, Lifecycle, Mode, Reference, Value,
+    VariableUse,
 };
 
 const META_ARGUMENTS: [&str; 8] = [
@@ -56,6 +57,7 @@ impl<'a> Evaluator<'a> {
             sensitive: origin.sensitive,
             deferred: origin.deferred,
             references,
+            variables: variable_uses(term),
         }
     }
 
@@ -188,6 +190,25 @@ impl<'a> Evaluator<'a> {
             number => number.as_u64().map(InstanceKey::Index),
         }
     }
+}
+
+fn variable_uses(argument: &Term) -> BTreeSet<VariableUse> {
+    let mut uses = BTreeSet::new();
+    let mut pending = vec![(Vec::new(), argument)];
+    while let Some((keys, term)) = pending.pop() {
+        uses.extend(term.origin.variables().map(|name| VariableUse {
+            keys: keys.clone(),
+            name: name.clone(),
+        }));
+        let Some(parts) = term.parts().filter(|parts| parts.uses_variables()) else {
+            continue;
+        };
+        for (position, item) in parts.items.iter().enumerate() {
+            let key = parts.keys.as_ref().map(|keys| keys[position].clone());
+            pending.push((keys.iter().cloned().chain(key).collect(), item));
+        }
+    }
+    uses
 }
 
 /// JSON and Terraform 0.11 put a static reference in quotes.

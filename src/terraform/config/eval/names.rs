@@ -81,7 +81,8 @@ impl<'a> Evaluator<'a> {
                     None => Some(
                         self.variables
                             .get(name)
-                            .map_or_else(Term::unknown, |value| value.clone().into()),
+                            .map_or_else(Term::unknown, |value| value.clone().into())
+                            .with(&Origin::root_variable(name)),
                     ),
                     Some(_) if module.node.module.is_doubtful(name) => Some(Term::unknown()),
                     Some(caller) => caller.call.body.get(name).map(|input| {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::rc::Rc;
 
+use compact_str::CompactString;
+
 use crate::model::Reference;
 
 #[derive(Clone, Debug, Default)]
@@ -11,6 +13,8 @@ pub struct Origin {
     /// It is unknown until apply.
     pub deferred: bool,
     sources: Option<Rc<Sources>>,
+    /// The root module's variables that it is made from or chosen by.
+    variables: Option<Rc<BTreeSet<CompactString>>>,
 }
 
 /// A graph, so that joining two origins copies neither.
@@ -32,6 +36,27 @@ impl Origin {
         Self {
             sensitive,
             ..Self::default()
+        }
+    }
+
+    pub fn root_variable(name: &CompactString) -> Self {
+        Self {
+            variables: Some(Rc::new([name.clone()].into())),
+            ..Self::default()
+        }
+    }
+
+    pub fn variables(&self) -> impl Iterator<Item = &CompactString> {
+        self.variables.iter().flat_map(|names| names.iter())
+    }
+
+    pub fn add_variables_of(&mut self, other: &Self) {
+        match (&mut self.variables, &other.variables) {
+            (own @ None, more) => own.clone_from(more),
+            (Some(own), Some(more)) if !Rc::ptr_eq(own, more) && !more.is_subset(own) => {
+                Rc::make_mut(own).extend(more.iter().cloned());
+            }
+            (Some(_), _) => {}
         }
     }
 
@@ -60,6 +85,7 @@ impl FromIterator<Origin> for Origin {
         for origin in origins {
             joined.sensitive |= origin.sensitive;
             joined.deferred |= origin.deferred;
+            joined.add_variables_of(&origin);
             parts.extend(origin.sources);
         }
         parts.dedup_by(|a, b| Rc::ptr_eq(a, b));

@@ -69,6 +69,10 @@ impl Collection {
         )
     }
 
+    pub fn uses_variables(&self) -> bool {
+        self.inner.variables().next().is_some()
+    }
+
     pub fn is_stored(&self) -> bool {
         matches!(self.shape, Shape::Stored { .. })
     }
@@ -285,9 +289,10 @@ impl Term {
         self.with(&inputs.into_iter().map(Self::whole_origin).collect())
     }
 
-    /// A condition or a key only picks the value, so it passes on its secrecy and not its references.
+    /// A condition or a key only picks the value, so it passes on its secrecy and variables, and not its references.
     pub fn chosen_by(mut self, chooser: &Term) -> Self {
         self.origin.sensitive |= chooser.origin.sensitive;
+        self.origin.add_variables_of(&chooser.origin);
         self
     }
 }

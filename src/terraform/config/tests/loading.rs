@@ -102,7 +102,7 @@ fn json_has_templates_comments_and_dynamic_blocks() {
         project.configuration.block(&address("t.r")).unwrap().span(),
         None
     );
-    assert!(project.configuration.has_backend());
+    assert!(project.configuration.backend().local().is_none());
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn settings_are_gathered_from_all_modules() {
         ["~> 2.0", "2.1.0", "> 1"]
     );
     assert_eq!(configuration.required_versions(), [">= 1"]);
-    assert!(!configuration.has_backend());
+    assert!(configuration.backend().local().is_some());
 }
 
 #[test]

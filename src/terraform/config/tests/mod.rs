@@ -80,6 +80,7 @@ impl Project {
         );
         let variables = Variables::resolve(
             &configuration,
+            &configuration.folder,
             &VariableOptions::default(),
             None,
             &BTreeMap::new(),

@@ -10,10 +10,11 @@ fn resolve(
 ) -> Result<Variables> {
     let environment = environment
         .iter()
-        .map(|(name, text)| (format!("TF_VAR_{name}"), (*text).into()))
+        .map(|(name, text)| (name.to_string(), text.to_string()))
         .collect();
     Variables::resolve(
         &project.configuration,
+        &project.configuration.folder,
         &VariableOptions { assignments },
         planned.as_ref(),
         &environment,
@@ -55,7 +56,7 @@ fn each_source_beats_those_before_it() {
         &project,
         assignments,
         Some(value!({"g": "plan"})),
-        &[("b", "env"), ("c", "env")],
+        &[("TF_VAR_b", "env"), ("TF_VAR_c", "env")],
     )
     .unwrap();
     let expected = value!({"a": "default", "b": "env", "c": "tfvars", "d": "${auto}", "e": "file", "f": "[var]", "g": "plan"});
@@ -135,4 +136,89 @@ fn values_take_the_declared_type() {
         expected.with([("wrong", Value::Unknown)])
     );
     assert_eq!(variables.secrets(), [value!([9, 10])]);
+}
+
+#[test]
+fn the_arguments_in_the_environment_come_just_before_the_command_line() {
+    let project = Project::new(&[
+        ("main.tf", &declare("abcde")),
+        ("ci.tfvars", "a = \"file\"\nb = \"file\""),
+    ]);
+    let environment = [
+        (
+            "TF_CLI_ARGS_plan",
+            "-lock=false -var-file ci.tfvars -var 'b=for plan' -var=c=plan",
+        ),
+        ("TF_CLI_ARGS", "--var c=all -var d=all"),
+    ];
+    let variables = resolve(&project, vec![var("d", "line")], None, &environment).unwrap();
+    assert_eq!(
+        values(&variables),
+        value!({"a": "file", "b": "for plan", "c": "all", "d": "line", "e": "default"})
+    );
+    assert_eq!(
+        variables.provenance("b").unwrap(),
+        "var.b is from TF_CLI_ARGS_plan"
+    );
+    for broken in ["-var-file=absent.tfvars", "-var 'e=1", "-var"] {
+        let variables = resolve(&project, vec![], None, &[("TF_CLI_ARGS", broken)]).unwrap();
+        assert_eq!(values(&variables)["e"], Value::Unknown, "{broken}");
+    }
+}
+
+#[test]
+fn what_terragrunt_or_a_cloud_workspace_may_set_is_unknown() {
+    let known = |sign: (&str, &str)| {
+        let project = Project::new(&[
+            ("main.tf", &declare("abcd")),
+            ("terraform.tfvars", "b = \"file\""),
+            sign,
+        ]);
+        let variables = resolve(
+            &project,
+            vec![var("d", "line")],
+            None,
+            &[("TF_VAR_c", "set")],
+        )
+        .unwrap();
+        let known = variables.named().filter(|(_, value)| !value.has_unknown());
+        known.map(|(name, _)| name).collect::<String>()
+    };
+    assert_eq!(known(("terragrunt.hcl", "")), "bcd");
+    assert_eq!(known(("state.tf", "terraform {\n cloud {}\n}")), "cd");
+    assert_eq!(
+        known(("state.tf", "terraform {\n backend \"remote\" {}\n}")),
+        "cd"
+    );
+    assert_eq!(
+        known(("state.tf", "terraform {\n backend \"s3\" {}\n}")),
+        "abcd"
+    );
+}
+
+#[test]
+fn each_part_of_an_argument_knows_the_root_variables_behind_it() {
+    let root = declare("abc")
+        + r#"
+        locals { sizes = { default = 1 } }
+        module "m" {
+          source = "./m"
+          given  = { port = local.sizes[var.a], host = "${var.b}.example.com", path = "/" }
+        }"#;
+    let module = r#"
+        variable "given" {}
+        variable "c" { default = "own" }
+        resource "t" "r" { rule = [merge(var.given, { note = var.c })] }"#;
+    let project = Project::new(&[("main.tf", &root), ("m/main.tf", module)]);
+    let configured = project.configured("module.m.t.r");
+    let behind = |key: &str| {
+        let path = crate::model::AttributePath::from("rule").join(0).join(key);
+        configured.arguments["rule"]
+            .variables_at(&path)
+            .collect::<String>()
+    };
+    assert_eq!(
+        ["port", "host", "path", "note"].map(behind),
+        ["a", "b", "", ""]
+    );
 }

@@ -13,13 +13,22 @@ pub(super) fn undone_by_plan<'a>(instance: &Instance<'a>) -> Vec<Difference<'a>>
         prediction,
         ..
     } = instance;
+    if prediction.basis != Basis::Plan {
+        return Vec::new();
+    }
     let is_news = |name: &&str| {
-        prediction.basis == Basis::Plan
-            && instance.stored()[*name] != refreshed[*name]
+        instance.stored()[*name] != refreshed[*name]
             && instance.found().is_none_or(|live| live.get(name).is_none())
-            && prediction.pending_in(name).any(Difference::is_real)
+            && (prediction.pending_in(name).any(Difference::is_real)
+                || is_set_to_unknown(instance, name))
     };
-    let mut names: Vec<_> = prediction.attributes().filter(is_news).collect();
+    let planned = prediction.desired.entries().map(|(name, _)| name);
+    let mut names: Vec<_> = planned
+        .chain(prediction.attributes())
+        .filter(is_news)
+        .collect();
+    names.sort_unstable();
+    names.dedup();
     // Providers repeat a map in wider ones, such as `tags` in `tags_all`. The one that users write stands for all.
     names.sort_by_key(|name| (instance.writes(name) != Some(true), name.len()));
     let (mut undone, mut told) = (Vec::new(), HashSet::new());
@@ -73,6 +82,7 @@ fn undone_in<'a>(instance: &Instance<'a>, name: &str) -> Vec<Difference<'a>> {
         planned.contains(&step(drift, &drift.right, &drift.left))
             || !is_touched(drift, &remaining)
             || is_undone_in_part(instance, drift)
+            || is_set_to_unknown(instance, name)
     };
     let mut drift = instance.compare(
         Pair::Refresh,
@@ -92,6 +102,15 @@ pub fn is_touched(difference: &Difference<'_>, others: &[Difference<'_>]) -> boo
         .iter()
         .filter(is_open)
         .any(|other| share_a_field(difference, other))
+}
+
+/// Whether the configuration sets the attribute, or a member of it, to a value that is not known. An unknown field of
+/// a block may be the provider's own.
+pub(super) fn is_set_to_unknown(instance: &Instance<'_>, name: &str) -> bool {
+    instance.prediction.desired[name]
+        .members()
+        .contains(&Value::Unknown)
+        && instance.writes(name) == Some(true)
 }
 
 pub fn share_a_field(one: &Difference<'_>, other: &Difference<'_>) -> bool {

@@ -6,13 +6,15 @@ mod drift;
 mod drift_outcome;
 mod false_diff;
 mod hidden_destroys;
+mod missing_ids;
 
 use std::collections::BTreeMap;
 
 pub use causes::{EdgeKind, Event};
-pub use drift_outcome::{DriftOutcome, drift_outcome};
+pub use drift_outcome::{DriftOutcome, drift_outcome, undone_outcome};
 pub use false_diff::{Cost, FalseDiff, may_be_false};
 pub use hidden_destroys::HiddenDestroy;
+pub use missing_ids::MissingIds;
 
 use crate::compare::Difference;
 use crate::graph::{Graph, InstanceId};

@@ -1,7 +1,7 @@
 use super::{Address, AttributePath, Value};
 
 /// What a plan says of one instance.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Change {
     pub action: Action,
     pub reason: Reason,

@@ -12,6 +12,8 @@ pub struct Finding {
     /// Where false, the message gives both readings and the help names the input that would settle it.
     pub confirmed: bool,
     pub effect: Effect,
+    /// A plan or the configuration shows the effect. Otherwise the configuration is taken to say what the state does.
+    pub knows_intent: bool,
     /// The name of the [`Source`](super::Source) that holds the resource.
     pub source: String,
     pub address: Address,

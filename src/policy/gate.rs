@@ -29,10 +29,13 @@ impl FailOn {
     }
 }
 
-/// Drift that this apply puts right in place becomes a note.
+/// Drift that this apply is known to put right in place becomes a note.
 pub fn allow_revert(report: &mut Report) {
     for finding in &mut report.findings {
-        if finding.rule.kind() == Kind::Drift && finding.effect == Effect::Update {
+        if finding.rule.kind() == Kind::Drift
+            && finding.effect == Effect::Update
+            && finding.knows_intent
+        {
             finding.severity = Severity::Note;
         }
     }

@@ -24,6 +24,7 @@ pub fn finding(rule: Rule, address: &str, attribute: &str) -> Finding {
         repair: None,
         fixable: false,
         last_changed: None,
+        knows_intent: true,
     }
 }
 

@@ -4,8 +4,8 @@ use super::{Basis, Prediction, TypeFacts, refresh};
 use crate::catalog::{ConditionScope, Drift, SchemaNode, Versions};
 use crate::compare::{AwsScope, Comparison, Difference, Pair};
 use crate::model::{
-    Action, Address, Argument, Change, Configured, Context, Live, LiveInstance, Related, Resource,
-    Value,
+    Action, Address, Argument, AttributePath, Change, Configured, Context, Live, LiveInstance,
+    Related, Resource, Value,
 };
 use crate::quirks;
 use crate::terraform::RootModule;
@@ -152,6 +152,16 @@ impl<'a> Instance<'a> {
 
     pub fn argument(&self, name: &str) -> Option<&Argument> {
         self.prediction.configured.as_ref()?.arguments.get(name)
+    }
+
+    /// The root module's variables behind the value that is predicted at `path`. A plan needs none.
+    pub fn variables_at(&self, path: &AttributePath) -> impl Iterator<Item = &str> {
+        let argument = self
+            .argument(path.root())
+            .filter(|_| self.prediction.basis == Basis::Configuration);
+        argument
+            .into_iter()
+            .flat_map(|argument| argument.variables_at(path))
     }
 
     /// Whether the configuration sets a top-level argument; `None` where nothing tells.

@@ -79,7 +79,7 @@ impl Page {
                 None => self.field("at", &printable(&summary::position(location))),
             }
         }
-        self.field("why", &printable(&finding.detail));
+        self.field("why", &printable(&summary::detail(finding)));
         for line in in_full
             .then(|| diff::lines(finding, self.room(INDENT.len())))
             .flatten()

@@ -104,7 +104,7 @@ fn single(report: &Report, finding: &Finding) -> String {
         finding.headline,
         summary::qualifiers(report, finding)
     ));
-    let mut body = format!("**Why:** {}\n\n", prose(&finding.detail));
+    let mut body = format!("**Why:** {}\n\n", prose(&summary::detail(finding)));
     body.extend(
         finding
             .location

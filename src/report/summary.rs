@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::model::{
-    Address, Coverage, Finding, Kind, Location, Remark, Report, Severity, Source, Status,
+    Address, Coverage, Finding, Kind, LastChanged, Location, Remark, Report, Severity, Source,
+    Status,
 };
 use crate::phrase::{count, place, some_of};
 use crate::policy::Resolved;
@@ -31,6 +32,20 @@ pub fn label(severity: Severity) -> &'static str {
 
 pub fn position(location: &Location) -> String {
     format!("{}:{}:{}", location.file, location.line, location.column)
+}
+
+/// A finding's detail, and the API's record of who last changed the object.
+pub fn detail(finding: &Finding) -> String {
+    let Some(LastChanged { at, by }) = &finding.last_changed else {
+        return finding.detail.clone();
+    };
+    let by = by.as_ref().map(|user| format!(" by {user}"));
+    format!(
+        "{}; last changed {}{}",
+        finding.detail,
+        at.strftime("%F %R UTC"),
+        by.unwrap_or_default()
+    )
 }
 
 /// What follows a finding's headline: that it is unconfirmed, and its source where there are several.

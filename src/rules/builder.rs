@@ -1,9 +1,11 @@
 //! The one way to make a finding, so that none leaves the rules with a secret in its text.
 
 use super::context::RuleContext;
+use super::help::variables::provenance;
 use super::locate::Locator;
 use crate::graph::InstanceId;
 use crate::model::{Address, AttributePath, Effect, Finding, Kind, Repair, Rule, Severity, Values};
+use crate::predict::Instance;
 
 /// What a finding is about.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -73,6 +75,7 @@ impl FindingBuilder {
         };
         let written_path = self.written_at.as_ref().or(self.attribute.as_ref());
         let drifted = instance.filter(|_| self.rule.kind() == Kind::Drift);
+        let variables = instance.map(|instance| provenance(instance, &self.attribute));
         Finding {
             location: instance.and_then(|instance| locator.of_attribute(instance, written_path)),
             last_changed: drifted.and_then(|instance| instance.related.last_changed.clone()),
@@ -86,11 +89,12 @@ impl FindingBuilder {
             written_at: self.written_at,
             values: self.values,
             headline: scrub(&self.headline),
-            detail: scrub(&self.detail),
+            detail: scrub(&(self.detail + &variables.unwrap_or_default())),
             help: scrub(&self.help),
             cause: self.cause.as_deref().map(scrub),
             repair: self.repair,
             fixable: false,
+            knows_intent: instance.is_some_and(Instance::knows_intent),
         }
     }
 }

@@ -4,18 +4,29 @@ use std::collections::BTreeMap;
 
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext, sentences};
+use super::help::drift::Consequence;
 use super::help::false_diff::contrast;
-use crate::catalog::{Drift, Read, Update};
-use crate::changes::{DriftOutcome, drift_outcome};
+use crate::changes::{DriftOutcome, MissingIds, drift_outcome, undone_outcome};
 use crate::compare::{Difference, Pair};
 use crate::model::{AttributePath, Effect, Rule, Severity, View};
 
 pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
-    context.each_object(of_instance)
+    let missing_ids = MissingIds::new(&context.changes.graph);
+    context.each_object(|context| of_instance(context, &missing_ids))
 }
 
-fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
+fn of_instance(
+    context: &InstanceContext<'_, '_>,
+    missing_ids: &MissingIds<'_>,
+) -> Vec<FindingBuilder> {
     let instance = context.instance;
+    let unless_lost_id = |outcome, name: &str, current| match outcome {
+        // A rebuild is news of its own.
+        DriftOutcome::Rebuilt | DriftOutcome::Unseen => outcome,
+        _ => missing_ids
+            .sole_loss(instance, name, current)
+            .map_or(outcome, DriftOutcome::LostId),
+    };
     let live = by_attribute(instance.drift.iter().cloned());
     let live = live.iter().filter_map(|(name, drift)| {
         let is_misplaced = drift
@@ -25,17 +36,14 @@ fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
             // `lost-computed-value` tells what happened.
             DriftOutcome::Agreed if is_misplaced => return None,
             _ if is_misplaced && !instance.knows_intent() => DriftOutcome::Misplaced,
-            outcome => outcome,
+            outcome => unless_lost_id(outcome, name, (Pair::Live, instance.found()?)),
         };
         Some(explain(context, drift, View::Live, outcome))
     });
     let undone = by_attribute(context.changes.undone(context.id).iter().cloned());
-    let undone = undone.values().map(|drift| {
-        let outcome = if drift.iter().any(|it| instance.prediction.forces(it)) {
-            DriftOutcome::Rebuilt
-        } else {
-            DriftOutcome::Reverted
-        };
+    let undone = undone.iter().map(|(name, drift)| {
+        let outcome = undone_outcome(instance, drift);
+        let outcome = unless_lost_id(outcome, name, (Pair::Refresh, &instance.refreshed));
         let finding = explain(context, drift, View::Refreshed, outcome);
         if !instance.audited && drift.iter().all(may_be_respelt) {
             in_doubt(finding)
@@ -105,189 +113,17 @@ fn explain(
     view: View,
     outcome: DriftOutcome,
 ) -> FindingBuilder {
-    const KEEP: &str = "To keep the change, put it in the configuration.";
-    const IMPORT: &str = "remove the resource from the state and import it again.";
-    let will = if context.instance.knows_intent() {
-        "will"
-    } else {
-        "will probably"
-    };
-    let (severity, effect, sequel, help) = match outcome {
-        DriftOutcome::Reverted => {
-            let help = format!("{KEEP} To undo it, apply; --allow-revert lets that apply through.");
-            (
-                Severity::Error,
-                Effect::Update,
-                format!("apply {will} change it back"),
-                help,
-            )
-        }
-        DriftOutcome::Rebuilt if drift.iter().any(|it| it.facts.drift == Drift::IfUndone) => {
-            let help = "The API raises this value by itself. Write the new one in the configuration, or add the \
-                        attribute to `ignore_changes`.";
-            (
-                Severity::Error,
-                Effect::Replace,
-                "apply will destroy and rebuild it".into(),
-                help.into(),
-            )
-        }
-        DriftOutcome::Rebuilt
-            if drift
-                .iter()
-                .all(|it| !it.facts.replaces && it.facts.update == Update::ReplacesToLower) =>
-        {
-            let help = format!("{KEEP} The API cannot undo it in place.");
-            (
-                Severity::Error,
-                Effect::Replace,
-                format!("apply {will} destroy and rebuild it"),
-                help,
-            )
-        }
-        DriftOutcome::Rebuilt => {
-            let help = format!("{KEEP} To undo it and keep the object, change it back by hand.");
-            (
-                Severity::Error,
-                Effect::Replace,
-                format!("apply {will} destroy and rebuild it"),
-                help,
-            )
-        }
-        DriftOutcome::Unseen => {
-            let help =
-                format!("The provider never reads this attribute. To keep the object, {IMPORT}");
-            (
-                Severity::Error,
-                Effect::Replace,
-                "apply will destroy and rebuild it to match".into(),
-                help,
-            )
-        }
-        DriftOutcome::Left
-            if drift
-                .iter()
-                .any(|it| it.facts.replaces && it.facts.read == Read::Never) =>
-        {
-            let help = format!(
-                "Change it back by hand. Or write the new value in the configuration and, since an apply would then \
-                 replace it, {IMPORT}"
-            );
-            (
-                Severity::Error,
-                Effect::None,
-                "apply will leave it so".into(),
-                help,
-            )
-        }
-        DriftOutcome::Left => {
-            let help = "Terraform plans nothing for this attribute. Change it back by hand, or write the new value in \
-                        the configuration and apply.";
-            (
-                Severity::Error,
-                Effect::None,
-                "apply will leave it so".into(),
-                help.into(),
-            )
-        }
-        DriftOutcome::Undecided => {
-            let help = format!(
-                "{KEEP} The configuration (--config-dir) or a plan (--plan) tells what apply does."
-            );
-            (
-                Severity::Error,
-                Effect::None,
-                "apply will undo that only if the configuration sets it".into(),
-                help,
-            )
-        }
-        DriftOutcome::Unknown => {
-            let help = format!(
-                "{KEEP} Its value there is not known; a plan (--plan) tells what apply does."
-            );
-            (
-                Severity::Error,
-                Effect::None,
-                "apply may undo that".into(),
-                help,
-            )
-        }
-        DriftOutcome::Misplaced => {
-            let help = "Either a refresh copied the state's value from another element, or someone changed this one. \
-                        The configuration (--config-dir) settles it.";
-            (Severity::Warning, Effect::None, String::new(), help.into())
-        }
-        DriftOutcome::Unsent => {
-            let help = format!(
-                "{KEEP} To undo it, change it back by hand: the provider does not send this change."
-            );
-            (
-                Severity::Error,
-                Effect::None,
-                format!("apply {will} report an update, yet leave it so"),
-                help,
-            )
-        }
-        DriftOutcome::Refused => {
-            let help =
-                "The provider refuses to lower this value. Write the new one in the configuration.";
-            (
-                Severity::Error,
-                Effect::None,
-                format!("every plan {will} fail on it"),
-                help.into(),
-            )
-        }
-        DriftOutcome::Stale => {
-            let help = "It changed after the plan was made. Plan again.";
-            (
-                Severity::Error,
-                Effect::None,
-                "the plan is stale".into(),
-                help.into(),
-            )
-        }
-        DriftOutcome::Untargeted => {
-            let help = "Make a whole plan, without -target, to see what apply does with it.";
-            (
-                Severity::Error,
-                Effect::None,
-                "this plan leaves it out".into(),
-                help.into(),
-            )
-        }
-        DriftOutcome::Agreed => {
-            let help = "Run `terraform apply -refresh-only` to bring the state up to date.";
-            (
-                Severity::Note,
-                Effect::None,
-                "the configuration already agrees".into(),
-                help.into(),
-            )
-        }
-        DriftOutcome::Ignored => {
-            let help = "Nothing to do, if `ignore_changes` is meant to allow this.";
-            (
-                Severity::Note,
-                Effect::None,
-                "the configuration ignores that".into(),
-                help.into(),
-            )
-        }
-        DriftOutcome::Deleted => {
-            let help = "Check that nobody relies on the change.";
-            (
-                Severity::Note,
-                Effect::None,
-                "is leaving the configuration".into(),
-                help.into(),
-            )
-        }
-    };
+    let Consequence {
+        severity,
+        effect,
+        sequel,
+        help,
+    } = Consequence::of(context, drift, outcome);
     let sides = [View::State, view];
     let (attribute, values) = context.pinpoint(drift, sides);
     let headline = match outcome {
         DriftOutcome::Misplaced => "may have been changed outside Terraform".into(),
+        DriftOutcome::LostId(_) => sequel,
         _ => format!("was changed outside Terraform, and {sequel}"),
     };
     FindingBuilder {
@@ -303,6 +139,8 @@ fn explain(
                 .map(|difference| contrast(context, difference, sides)),
         ),
         help,
+        cause: matches!(outcome, DriftOutcome::LostId(_))
+            .then(|| "resources have lost the ID of an object that is gone".into()),
         ..context.finding(Rule::Changed, severity, effect, headline)
     }
 }

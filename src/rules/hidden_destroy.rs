@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext};
 use super::help::parent_id::{remedy, spelling};
+use super::help::variables::provenance;
 use crate::changes::HiddenDestroy;
 use crate::graph::ParentLink;
 use crate::model::{Action, Effect, Reason, Rule, Severity};
@@ -46,9 +47,10 @@ fn explain(
         .filter(|_| is_rebuilt);
     let finding = FindingBuilder {
         detail: format!(
-            "it lies in {}, {through} {}{caveat}",
+            "it lies in {}, {through} {}{}{caveat}",
             parent.address(),
-            end_of(root)
+            end_of(root),
+            provenance(root, &root.prediction.forcing),
         ),
         help: rebuild.chain([rescue(root)]).collect::<Vec<_>>().join("\n"),
         repair: repair.filter(|_| is_rebuilt),

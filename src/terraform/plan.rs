@@ -235,6 +235,38 @@ fn restore_dropped(prior: &mut State, changes: &HashMap<Address, PlannedChange>)
     prior.resources.extend(dropped);
 }
 
+impl Plan {
+    /// A `-destroy` plan lists no drift, and leaves out what its refresh found gone. This marks those of the state's
+    /// resources as gone.
+    pub(super) fn add_gone_if_destroying(&mut self, stored: &[Resource]) {
+        let leaves = |planned: &PlannedChange| planned.change.action.leaves_state();
+        if self.partial || self.changes.is_empty() || !self.changes.values().all(leaves) {
+            return;
+        }
+        let planned = self.changes.values();
+        let moved: HashSet<_> = planned
+            .filter_map(|planned| planned.change.previous_address.clone())
+            .collect();
+        for resource in stored
+            .iter()
+            .filter(|resource| !resource.deposed && !moved.contains(&resource.address))
+        {
+            let twin = resource.address.twin();
+            if twin.is_none_or(|twin| !self.changes.contains_key(&twin)) {
+                self.changes
+                    .entry(resource.address.clone())
+                    .or_insert_with(|| PlannedChange {
+                        provider: resource.provider.clone(),
+                        change: Change {
+                            gone: true,
+                            ..Change::default()
+                        },
+                    });
+            }
+        }
+    }
+}
+
 impl PlannedChange {
     /// The instance, for want of a state that holds it.
     pub fn resource(&self, address: &Address, attributes: Value) -> Resource {

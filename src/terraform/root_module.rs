@@ -192,6 +192,9 @@ impl RootModule {
             self.remarks.push(Remark::warning(message));
             return vec![self, planned];
         }
+        if let Some(plan) = &mut planned.plan {
+            plan.add_gone_if_destroying(&self.resources);
+        }
         // An old plan does not say that its refresh found an object gone, but it creates one in its place.
         let is_unknown = |resource: &&Resource| planned.change(&resource.address).is_none();
         let claimed: HashSet<_> = origins.iter().flatten().collect();

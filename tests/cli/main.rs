@@ -11,6 +11,7 @@ mod compatibility;
 mod demo;
 mod digitalocean;
 mod drift;
+mod drift_gate;
 mod explain;
 mod fix;
 mod folders;

@@ -67,7 +67,7 @@ impl Variables {
             .map(|(name, value)| (name.as_str(), value))
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Value> {
+    pub fn get(&self, name: &str) -> Option<&Value> {
         self.values.get(name)
     }
 }

@@ -60,10 +60,12 @@ never\t''"
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l target -d 'Audit only these resources or modules; `*` matches anything' -r
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l baseline -d 'Accept the findings that this file holds' -r -F
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l write-baseline -d 'Accept today\'s findings, and save them for --baseline. With that option too, new ones still fail this run' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l recursive -d 'Audit every root module below the folder, in each workspace; --plan names a file to look for in each'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l no-config -d 'Read no .tf files'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l offline -d 'Make no request at all'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l unmanaged -d 'Also report live objects that none of the given states holds'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l allow-incomplete -d 'Do not exit 3 when the audit is incomplete'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l strict -d 'Take the audit for incomplete if a type of a supported API is not read live'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l allow-revert -d 'Make a note of drift that this apply puts right in place'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -s v -l verbose -d 'Log each request with its status and time'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'

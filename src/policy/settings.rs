@@ -49,8 +49,13 @@ impl Settings {
     pub(super) fn parse(path: &Path, text: &str) -> Result<Self> {
         let file = files::display(path);
         let written: Written = files::parse_toml(&file, text, HELP)?;
+        // Counted once, since a file may hold thousands of ignores.
+        let after_breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let line_starts: Vec<_> = [0].into_iter().chain(after_breaks).collect();
         let locate = |ignore: Spanned<Ignore>| {
-            let (line, column) = files::line_and_column(text, ignore.span().start);
+            let offset = ignore.span().start;
+            let line = line_starts.partition_point(|&start| start <= offset);
+            let column = text[line_starts[line - 1]..offset].chars().count() + 1;
             match ignore.get_ref().flaw() {
                 Some(flaw) => Err(Error::new(
                     format_args!("{file}:{line}:{column}"),

@@ -1,11 +1,16 @@
-# Audits the plan of each pull request. Set the repository variable TFAUDIT_REPOSITORY to tfaudit's Git URL.
+# Audits the plan of each pull request. Replace OWNER and VERSION with those of a release of tfaudit.
 name: Terraform
 
 on: pull_request
 
 permissions:
   contents: read
+  pull-requests: write # for the comment
   security-events: write # for the SARIF upload
+  actions: read # for the same, in a private repository
+
+# An older run must not write the comment last.
+concurrency: ${{ github.workflow }}-${{ github.ref }}
 
 jobs:
   audit:
@@ -16,16 +21,13 @@ jobs:
       AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
       DIGITALOCEAN_TOKEN: ${{ secrets.DIGITALOCEAN_TOKEN }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
 
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_wrapper: false # tfaudit reads Terraform's own output
-
-      - name: Install tfaudit
-        env:
-          TFAUDIT_REPOSITORY: ${{ vars.TFAUDIT_REPOSITORY }}
-        run: cargo install --locked --git "$TFAUDIT_REPOSITORY"
 
       - name: Plan
         run: |
@@ -33,11 +35,9 @@ jobs:
           terraform plan -input=false -out=plan.bin
 
       - name: Audit the plan
-        run: >-
-          tfaudit check . --plan plan.bin --fail-on error
-          --format github
-          --report markdown="$GITHUB_STEP_SUMMARY"
-          --report sarif=tfaudit.sarif
+        uses: OWNER/tfaudit@VERSION
+        with:
+          args: . --plan plan.bin --fail-on error --report sarif=tfaudit.sarif
 
       - name: Upload to code scanning
         if: ${{ !cancelled() && hashFiles('tfaudit.sarif') != '' }}

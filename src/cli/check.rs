@@ -99,7 +99,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     if arguments.strict {
         audit::require_live_types(&mut report);
     }
-    fix::mark(&mut report, &audit, &modules, &secrets);
+    fix::mark_fixable(&mut report.findings, &modules);
 
     output_files::vet(&arguments.output_files())?;
     if let Some(path) = &arguments.record {

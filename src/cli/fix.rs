@@ -15,7 +15,9 @@ use crate::model::{Remark, Report, Status};
 use crate::report::severity_label;
 use crate::report::text::{printable, wrap};
 use crate::secrets::{SecretLines, Secrets};
+use crate::terraform::RootModule;
 
+const MOST_REASONS: usize = 5;
 const EXAMPLES: &str = "\
 Examples:
   tfaudit fix                               show the edits for the current folder
@@ -46,39 +48,19 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         .common
         .options(arguments.path.as_slice(), &arguments.target)?;
     let root_modules = options.inputs.load(&options.environment)?;
-    match root_modules.as_slice() {
-        [only] if only.configuration.is_some() => {}
-        [only] => {
-            let help = "name the folder of its .tf files with --config-dir";
-            return Err(Error::new(
-                &only.source.name,
-                "has no configuration to edit",
-                help,
-            ));
-        }
-        _ => {
-            return Err(Error::new(
-                "--plan",
-                "was not made from this state",
-                "plan again, or give the plan alone",
-            ));
-        }
-    }
+    require_one_configuration(&root_modules)?;
     let audit = Audit::of(root_modules, &options)?;
     let modules = audit.modules();
     let secrets = Secrets::new(&modules, &audit.live.credentials);
-    let (module, mut report) = (
-        &modules[0],
-        audit.report(&audit.changes(&modules), &secrets),
-    );
-    let findings = std::mem::take(&mut report.findings);
-    let fixes = Fixer::new(
-        &audit,
-        module.root_module,
-        &audit.live.live_instances[0],
-        &secrets,
-    )
-    .run(module, findings);
+    let module = &modules[0];
+    let mut report = audit.report(&audit.changes(&modules), &secrets);
+    let fixer = Fixer {
+        audit: &audit,
+        module,
+        live_instances: &audit.live.live_instances[0],
+        secrets: &secrets,
+    };
+    let fixes = fixer.run(std::mem::take(&mut report.findings));
 
     let rewrites = fixes.rewrites(module.root_module)?;
     if arguments.write {
@@ -100,16 +82,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
         ));
     }
 
-    let paragraphs = fixes
-        .reasons(arguments.write)
-        .into_iter()
-        .chain(caveats(&report));
-    let paragraphs = paragraphs.chain([(fixes.tally(arguments.write), String::new())]);
-    output::tell(
-        &paragraphs
-            .map(|(heading, body)| paragraph(&heading, &secrets.scrub(&body)))
-            .collect::<String>(),
-    );
+    let mut paragraphs = fixes.reasons(arguments.write);
+    paragraphs.extend(caveats(&report));
+    paragraphs.push((fixes.tally(arguments.write), String::new()));
+    let render = |(heading, body): &(String, String)| paragraph(heading, &secrets.scrub(body));
+    output::tell(&paragraphs.iter().map(render).collect::<String>());
     Ok(if report.incomplete().is_some() {
         ExitStatus::Incomplete
     } else {
@@ -117,37 +94,44 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     })
 }
 
+fn require_one_configuration(root_modules: &[RootModule]) -> Result<()> {
+    match root_modules {
+        [only] if only.configuration.is_some() => Ok(()),
+        [only] => Err(Error::new(
+            &only.source.name,
+            "has no configuration to edit",
+            "name the folder of its .tf files with --config-dir",
+        )),
+        _ => Err(Error::new(
+            "--plan",
+            "was not made from this state",
+            "plan again, or give the plan alone",
+        )),
+    }
+}
+
 /// What the audit could not see, so that "nothing to edit" does not pass for "clean".
-fn caveats(report: &Report) -> impl Iterator<Item = (String, String)> {
-    let remarks = report.remarks.iter().map(
-        |Remark {
-             severity,
-             message,
-             location,
-         }| {
-            let place = location
-                .as_ref()
-                .map(|it| format!("{}:{}: ", it.file, it.line))
-                .unwrap_or_default();
-            (
-                format!("{}: {place}{message}", severity_label(*severity)),
-                String::new(),
-            )
-        },
-    );
-    let reasons = report
-        .resources
-        .iter()
-        .filter_map(|resource| match &resource.status {
-            Status::Unreadable(reason) => Some(reason.as_str()),
-            _ => None,
-        });
-    let reasons = Vec::from_iter(reasons.collect::<IndexSet<_>>().into_iter().take(5)).join("\n");
-    remarks.chain(
-        report
-            .incomplete()
-            .map(|why| (format!("incomplete: {why}"), reasons)),
-    )
+fn caveats(report: &Report) -> Vec<(String, String)> {
+    let mut caveats = Vec::new();
+    for remark in &report.remarks {
+        let label = severity_label(remark.severity);
+        let heading = match &remark.location {
+            Some(at) => format!("{label}: {}:{}: {}", at.file, at.line, remark.message),
+            None => format!("{label}: {}", remark.message),
+        };
+        caveats.push((heading, String::new()));
+    }
+    if let Some(why) = report.incomplete() {
+        let mut reasons = IndexSet::new();
+        for resource in &report.resources {
+            if let Status::Unreadable(reason) = &resource.status {
+                reasons.insert(reason.as_str());
+            }
+        }
+        let first = Vec::from_iter(reasons.into_iter().take(MOST_REASONS));
+        caveats.push((format!("incomplete: {why}"), first.join("\n")));
+    }
+    caveats
 }
 
 fn paragraph(heading: &str, body: &str) -> String {

@@ -1,13 +1,15 @@
 //! The two columns that `terraform fmt` lines up in neighbouring lines: equals signs and trailing comments.
 
-use super::layout::comment_length;
+use std::ops::Range;
+
+use super::trivia::comment_length;
 
 /// A line as `terraform fmt` counts them: a heredoc or a long comment belongs to the line where it starts.
 #[derive(Default)]
 struct Line {
     start: usize,
     is_blank: bool,
-    /// Of an assignment whose brackets close on this line.
+    /// The equals sign of an assignment whose brackets close on this line.
     equals: Option<usize>,
     comment: Option<usize>,
 }
@@ -24,26 +26,21 @@ pub fn aligned(text: &str) -> String {
     line_up(&line_up(text, |line| line.equals), |line| line.comment)
 }
 
+/// Pads each run of lines that have the column, so that it starts one space after the widest text before it.
 fn line_up(text: &str, column: fn(&Line) -> Option<usize>) -> String {
     let cells: Vec<_> = lines(text)
-        .map(|line| column(&line).map(|at| (line.start, at)))
+        .map(|line| column(&line).map(|at| line.start..at))
         .collect();
-    let before = |&(start, at): &(usize, usize)| text[start..at].trim_end();
-    let (mut new, mut done) = (String::with_capacity(text.len()), 0);
-    for chain in cells.split(Option::is_none) {
-        let widest = chain
-            .iter()
-            .flatten()
-            .map(|cell| before(cell).chars().count())
-            .max()
-            .unwrap_or_default();
-        for cell @ (start, at) in chain.iter().flatten() {
-            new.extend([
-                &text[done..*start],
-                before(cell),
-                &" ".repeat(widest + 1 - before(cell).chars().count()),
-            ]);
-            done = *at;
+    let width = |cell: &Range<usize>| text[cell.clone()].trim_end().chars().count();
+    let mut new = String::with_capacity(text.len());
+    let mut done = 0;
+    for run in cells.split(Option::is_none) {
+        let widest = run.iter().flatten().map(width).max().unwrap_or_default();
+        for cell in run.iter().flatten() {
+            new += &text[done..cell.start];
+            new += text[cell.clone()].trim_end();
+            new += &" ".repeat(widest + 1 - width(cell));
+            done = cell.end;
         }
     }
     new + &text[done..]
@@ -84,7 +81,7 @@ fn lines(text: &str) -> impl Iterator<Item = Line> {
     })
 }
 
-/// Of a comment, a heredoc, a quoted text or an operator; else of one character.
+/// The length of the comment, heredoc, quoted text or operator that `text` starts with; else of one character.
 fn token_length(text: &str) -> usize {
     match text.as_bytes() {
         [b'"', ..] => quoted_length(text),

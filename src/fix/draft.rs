@@ -1,11 +1,11 @@
-//! The configuration as one round of edits finds it.
+//! The configuration that one round of edits is drafted against.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::SkipReason;
 use super::guard::Guard;
+use super::skip::SkipReason;
 use crate::model::{Address, ModulePath};
 use crate::predict::{Instance, PredictedModule};
 use crate::terraform::RootModule;
@@ -15,21 +15,23 @@ use crate::terraform::config::{Configuration, Module, words};
 /// How often each pair of words, such as `local` and `ports`, stands in a module.
 type Mentions<'d> = HashMap<[&'d str; 2], usize>;
 
-pub type Subjects<'e, 'a> = HashMap<&'e Address, &'e Instance<'a>>;
+pub type StoredInstances<'e, 'a> = HashMap<&'e Address, &'e Instance<'a>>;
 
 pub struct Draft<'d, 'a> {
+    pub predicted: &'d PredictedModule<'a>,
     pub root_module: &'d RootModule,
     pub configuration: &'d Configuration,
     pub guard: &'d Guard<'d>,
-    pub instances: Subjects<'d, 'a>,
+    pub instances: StoredInstances<'d, 'a>,
     mentions: RefCell<HashMap<&'d Path, Mentions<'d>>>,
 }
 
 impl<'d, 'a> Draft<'d, 'a> {
     pub fn new(module: &'d PredictedModule<'a>, guard: &'d Guard<'d>) -> Option<Self> {
-        let instances = instances(module);
+        let instances = stored_instances(module);
         let configuration = module.root_module.configuration.as_ref()?;
         Some(Self {
+            predicted: module,
             root_module: module.root_module,
             configuration,
             guard,
@@ -38,7 +40,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         })
     }
 
-    /// The block of a resource, unless other files have a say in it.
+    /// The block of a resource, if it may be edited and no override file changes it.
     pub fn block(&self, address: &Address) -> Result<&'d Block, SkipReason> {
         let block = self
             .configuration
@@ -63,35 +65,34 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// The text of a file that may be edited.
     pub fn text(&self, file: &Path) -> Result<&'d str, SkipReason> {
-        self.guard.admit_file(file)?;
+        self.guard.check_file(file)?;
         self.root_module
             .text(file)
             .ok_or_else(|| "its file was not read".into())
     }
 
-    /// Counts in the text, since the tree leaves out some kinds of block. A comment can only make the count too high.
+    /// How often a module names a local or a variable.
     pub fn mentions(&self, module: &'d Module, name: [&'d str; 2]) -> usize {
-        let count = || {
-            let mut mentions = Mentions::new();
-            let named = module
-                .texts
-                .values()
-                .flat_map(|text| pairs(text))
-                .filter(|[it, _]| ["local", "var"].contains(it));
-            named.for_each(|pair| *mentions.entry(pair).or_default() += 1);
-            mentions
-        };
-        self.mentions
-            .borrow_mut()
+        let mut by_folder = self.mentions.borrow_mut();
+        let mentions = by_folder
             .entry(&module.folder)
-            .or_insert_with(count)
-            .get(&name)
-            .copied()
-            .unwrap_or_default()
+            .or_insert_with(|| count_mentions(module));
+        mentions.get(&name).copied().unwrap_or_default()
     }
 }
 
-pub fn instances<'e, 'a>(module: &'e PredictedModule<'a>) -> Subjects<'e, 'a> {
+/// Counts in the text, since the syntax tree leaves out some kinds of block. A comment can only make a count too high.
+fn count_mentions(module: &Module) -> Mentions<'_> {
+    let mut mentions = Mentions::new();
+    for pair in module.texts.values().flat_map(|text| word_pairs(text)) {
+        if matches!(pair, ["local" | "var", _]) {
+            *mentions.entry(pair).or_default() += 1;
+        }
+    }
+    mentions
+}
+
+pub fn stored_instances<'e, 'a>(module: &'e PredictedModule<'a>) -> StoredInstances<'e, 'a> {
     module
         .stored()
         .iter()
@@ -100,6 +101,6 @@ pub fn instances<'e, 'a>(module: &'e PredictedModule<'a>) -> Subjects<'e, 'a> {
 }
 
 /// Each word with the next, which covers every reference in the text.
-pub fn pairs(text: &str) -> impl Iterator<Item = [&str; 2]> {
+pub fn word_pairs(text: &str) -> impl Iterator<Item = [&str; 2]> {
     words(text).zip(words(text).skip(1)).map(Into::into)
 }

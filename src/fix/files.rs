@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Fixes;
+use super::summary::Fixes;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::terraform::RootModule;

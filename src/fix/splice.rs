@@ -24,12 +24,17 @@ impl Splice {
             text: text.into(),
         }
     }
+
+    /// Whether the two can both be made, where `next` sorts after this one.
+    pub fn ends_before(&self, next: &Self) -> bool {
+        self.file != next.file || self.range.end <= next.range.start && self.range != next.range
+    }
 }
 
 impl Ord for Splice {
     fn cmp(&self, other: &Self) -> Ordering {
         let [own, other] =
-            [self, other].map(|it| (&it.file, it.range.start, it.range.end, &it.text));
+            [self, other].map(|Splice { file, range, text }| (file, range.start, range.end, text));
         own.cmp(&other)
     }
 }
@@ -43,50 +48,47 @@ impl PartialOrd for Splice {
 /// The new text of each file. The splices do not overlap.
 pub fn apply(root_module: &RootModule, mut splices: Vec<&Splice>) -> Texts {
     splices.sort();
-    let edit = |splices: &[&Splice]| {
-        let file = &splices[0].file;
-        (
-            file.clone(),
-            in_text(root_module.text(file).unwrap_or_default(), splices).into(),
-        )
-    };
-    splices
-        .chunk_by(|a, b| a.file == b.file)
-        .map(edit)
-        .collect()
+    let mut texts = Texts::new();
+    for of_file in splices.chunk_by(|a, b| a.file == b.file) {
+        let file = &of_file[0].file;
+        let old = root_module.text(file).unwrap_or_default();
+        texts.insert(file.clone(), in_text(old, of_file).into());
+    }
+    texts
 }
 
-/// Alignment reaches from one blank line to the next, and is kept up wherever it was in order.
+/// Edits one paragraph at a time, since `terraform fmt` aligns from one blank line to the next.
 fn in_text(text: &str, splices: &[&Splice]) -> String {
-    let blanks = align::blank_lines(text);
-    let around = |Splice { range, .. }: &Splice| {
-        let start = blanks[..blanks.partition_point(|at| *at < range.start)]
-            .last()
-            .map_or(0, |at| *at);
-        start
-            ..blanks
-                .get(blanks.partition_point(|at| *at < range.end))
-                .map_or(text.len(), |at| *at)
+    let blank_lines = align::blank_lines(text);
+    let paragraph = |Splice { range, .. }: &Splice| {
+        let above = &blank_lines[..blank_lines.partition_point(|at| *at < range.start)];
+        let below = &blank_lines[blank_lines.partition_point(|at| *at < range.end)..];
+        above.last().map_or(0, |at| *at)..below.first().map_or(text.len(), |at| *at)
     };
-    let (mut new, mut done) = (String::with_capacity(text.len()), 0);
-    for together in splices.chunk_by(|a, b| around(b).start < around(a).end) {
-        let whole = around(together[0]).start..around(together[together.len() - 1]).end;
-        let (mut paragraph, mut at) = (String::new(), whole.start);
-        for splice in together {
-            paragraph.extend([&text[at..splice.range.start], &splice.text]);
-            at = splice.range.end;
-        }
-        paragraph += &text[at..whole.end];
-        let was_aligned = align::aligned(&text[whole.clone()]) == text[whole.clone()];
-        new.extend([
-            &text[done..whole.start],
-            &if was_aligned {
-                align::aligned(&paragraph)
-            } else {
-                paragraph
-            },
-        ]);
-        done = whole.end;
+    let mut new = String::with_capacity(text.len());
+    let mut done = 0;
+    for together in splices.chunk_by(|a, b| paragraph(b).start < paragraph(a).end) {
+        let range = paragraph(together[0]).start..paragraph(together[together.len() - 1]).end;
+        new += &text[done..range.start];
+        done = range.end;
+        new += &in_paragraph(text, range, together);
     }
     new + &text[done..]
+}
+
+/// A paragraph that was aligned is aligned again.
+fn in_paragraph(text: &str, range: Range<usize>, splices: &[&Splice]) -> String {
+    let mut new = String::new();
+    let mut done = range.start;
+    for splice in splices {
+        new.extend([&text[done..splice.range.start], &splice.text]);
+        done = splice.range.end;
+    }
+    new += &text[done..range.end];
+    let old = &text[range];
+    if align::aligned(old) == old {
+        align::aligned(&new)
+    } else {
+        new
+    }
 }

@@ -1,47 +1,54 @@
-//! The reasons for the edits, and the steps that are left to the user.
+//! What `fix` did and what it left, and the words for both.
 
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
+use super::hcl;
 use super::request::topic;
-use super::{Fixes, hcl};
+use super::skip::SkipReason;
 use crate::model::{Finding, Kind, Repair};
 use crate::phrase::{count, some_of};
+use crate::terraform::config::Texts;
 
 const MOST_NAMED: usize = 5;
 
+/// What `fix` does for one root module.
+#[derive(Default)]
+pub struct Fixes {
+    /// The new text of each file that changes.
+    pub texts: Texts,
+    pub(super) made: Vec<Finding>,
+    /// What is still found after the edits, with a reason where an edit was refused.
+    pub(super) left: Vec<(Finding, Option<SkipReason>)>,
+}
+
 impl Fixes {
-    /// Paragraphs, each a heading and what goes below it.
+    /// A heading and a body for each edit, and for each step that is left to the user.
     pub fn reasons(&self, is_written: bool) -> Vec<(String, String)> {
         let verb = if is_written { "fixed" } else { "fix" };
-        let made = self.made.iter().map(|it| {
-            (
-                format!("{verb}[{}]: {}", it.rule, place(it)),
-                format!("{}.", it.detail),
-            )
-        });
-        let mut alike: IndexMap<_, Vec<_>> = IndexMap::new();
-        for (finding, skip_reason) in self.for_the_user() {
-            let why = skip_reason
-                .as_ref()
-                .map(|skip_reason| format!("Not edited: {skip_reason}.\n"))
-                .unwrap_or_default();
-            alike
-                .entry((finding.rule, why + &step(finding)))
-                .or_default()
-                .push(place(finding));
+        let mut paragraphs = Vec::new();
+        for finding in &self.made {
+            let heading = format!("{verb}[{}]: {}", finding.rule, place(finding));
+            paragraphs.push((heading, format!("{}.", finding.detail)));
         }
-        let left = alike.into_iter().map(|((rule, step), all)| {
-            (
-                format!("to do[{rule}]: {}", some_of(all.iter(), MOST_NAMED)),
-                step,
-            )
-        });
-        made.chain(left).collect()
+        let mut places_by_step: IndexMap<_, Vec<_>> = IndexMap::new();
+        for (finding, reason) in self.for_the_user() {
+            let body = match reason {
+                Some(reason) => format!("Not edited: {reason}.\n{}", step(finding)),
+                None => step(finding),
+            };
+            let places = places_by_step.entry((finding.rule, body)).or_default();
+            places.push(place(finding));
+        }
+        for ((rule, body), places) in places_by_step {
+            let places = some_of(places.iter(), MOST_NAMED);
+            paragraphs.push((format!("to do[{rule}]: {places}"), body));
+        }
+        paragraphs
     }
 
-    /// One sentence.
+    /// One sentence that counts the edits and what is left.
     pub fn tally(&self, is_written: bool) -> String {
         let made = self.made.iter().map(topic).collect::<HashSet<_>>().len();
         let (findings, files) = (count(made, "finding"), count(self.texts.len(), "file"));
@@ -63,7 +70,7 @@ impl Fixes {
         tally + "."
     }
 
-    fn for_the_user(&self) -> impl Iterator<Item = &(Finding, Option<String>)> {
+    fn for_the_user(&self) -> impl Iterator<Item = &(Finding, Option<SkipReason>)> {
         self.left
             .iter()
             .filter(|(finding, _)| finding.rule.kind() != Kind::Drift)
@@ -72,19 +79,17 @@ impl Fixes {
 
 /// Lines move with each round, so only the file is named.
 fn place(finding: &Finding) -> String {
-    let attribute = finding
-        .attribute
-        .as_ref()
-        .map(|path| format!(".{}", path.root()))
-        .unwrap_or_default();
-    let file = finding
-        .location
-        .as_ref()
-        .map(|location| format!(" ({})", location.file))
-        .unwrap_or_default();
-    format!("{}{attribute}{file}", finding.address)
+    let mut place = finding.address.to_string();
+    if let Some(path) = &finding.attribute {
+        place += &format!(".{}", path.root());
+    }
+    if let Some(location) = &finding.location {
+        place += &format!(" ({})", location.file);
+    }
+    place
 }
 
+/// What the user is to do by hand.
 fn step(finding: &Finding) -> String {
     let Some(Repair::Respell(spellings)) = &finding.repair else {
         return finding.help.clone();

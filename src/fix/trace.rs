@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::SkipReason;
 use super::draft::Draft;
+use super::skip::{COMPUTED, SkipReason};
 use crate::model::{Address, ModulePath, Step};
 use crate::terraform::config::Origin;
 use crate::terraform::config::syntax::{Access, Attribute, Block, Expr};
 
 const MOST_HOPS: usize = 64;
-pub const COMPUTED: &str = "its value comes from an expression";
 
+/// Where a value is written.
 pub enum Site<'d> {
     /// An argument of a block, with its value in place.
     Argument(&'d Attribute),
@@ -34,12 +34,12 @@ pub fn trace<'d>(
         hops: 0,
     };
     let site = tracer.in_block(draft.block(address)?, path)?;
-    draft.guard.admit_module(&tracer.module).map(|()| site)
+    draft.guard.check_module(&tracer.module).map(|()| site)
 }
 
 struct Tracer<'t, 'd, 'a> {
     draft: &'t Draft<'d, 'a>,
-    /// Where the trace has got to.
+    /// The module whose names the current expression uses.
     module: ModulePath,
     hops: usize,
 }
@@ -50,10 +50,10 @@ impl<'d> Tracer<'_, 'd, '_> {
             return Err(COMPUTED.into());
         };
         if let Some(attribute) = block.body.attribute(name) {
-            return match rest.is_empty() && attribute.value.reference().is_none() {
-                true => Ok(Site::Argument(attribute)),
-                false => self.in_value(&attribute.file, &attribute.value, rest),
-            };
+            if rest.is_empty() && attribute.value.reference().is_none() {
+                return Ok(Site::Argument(attribute));
+            }
+            return self.in_value(&attribute.file, &attribute.value, rest);
         }
         let nested: Vec<_> = block
             .body
@@ -64,7 +64,7 @@ impl<'d> Tracer<'_, 'd, '_> {
         match (nested.as_slice(), rest) {
             ([], []) => Ok(Site::Absent(block)),
             ([only], _) if only.is_dynamic() => self.in_dynamic(only, rest),
-            _ if nested.iter().any(|it| it.is_dynamic()) => {
+            _ if nested.iter().any(|block| block.is_dynamic()) => {
                 Err("`dynamic` blocks make some of its elements".into())
             }
             (_, []) => Ok(Site::Blocks(block, nested)),
@@ -116,6 +116,7 @@ impl<'d> Tracer<'_, 'd, '_> {
         self.in_value(file, inner.ok_or(COMPUTED)?, rest)
     }
 
+    /// What sets `local.NAME` or `var.NAME`, if the traced expression is its only use.
     fn definition(&mut self, [kind, name]: [&'d str; 2]) -> Result<&'d Attribute, SkipReason> {
         let module = self.draft.module(&self.module)?;
         self.hops += 1;
@@ -129,13 +130,12 @@ impl<'d> Tracer<'_, 'd, '_> {
             ("local", _) => module.locals.get(name),
             (_, Some((call, above))) => {
                 let caller = ModulePath(above.to_vec());
-                let given = self
-                    .draft
-                    .module(&caller)?
-                    .calls
-                    .get(&call.name)
-                    .and_then(|it| it.body.attribute(name));
-                given.inspect(|_| self.module = caller).or_else(default)
+                let call = self.draft.module(&caller)?.calls.get(&call.name);
+                let given = call.and_then(|call| call.body.attribute(name));
+                if given.is_some() {
+                    self.module = caller;
+                }
+                given.or_else(default)
             }
             (_, None) => match self.draft.root_module.variables.origin(name) {
                 Some(Origin::File(assignment)) => Some(assignment),

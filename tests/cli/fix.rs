@@ -1,8 +1,8 @@
 //! `tfaudit fix`: the edits, what is left alone, and the patch.
 
 mod limits;
+mod parents;
 mod patches;
-mod ties;
 mod values;
 
 use serde_json::{Value, json};

@@ -4,8 +4,8 @@ use serde_json::json;
 use wiremock::matchers::method;
 use wiremock::{Mock, Request, ResponseTemplate};
 
-use super::{VOLUME, assert_fixed, project, refusal, tagged, volume, volume_block};
-use crate::support::{Api, Project};
+use super::{VOLUME, assert_fixed, fixable, project, refusal, tagged, volume, volume_block};
+use crate::support::{Api, Project, state};
 
 const SHUFFLED: &str = r#"["c", "a", "b"]"#;
 const STEP: &str = r#"Write the elements in this order: "a", "b", "c"."#;
@@ -148,6 +148,25 @@ fn files_that_are_not_the_users_own_stay() {
         "disk/main.tf",
         &volume_block(r#"tags = ["a", "b", "c"]"#),
     );
+}
+
+#[test]
+fn a_module_that_two_audited_roots_call_is_fixable_for_neither() {
+    let stored = state(&[(&format!("module.disk.{VOLUME}"), volume(&["a", "b", "c"]))]);
+    let root = |project: Project, name: &str, module: &str| {
+        let call = format!("module \"disk\" {{ source = \"../{module}\" }}");
+        project
+            .file(&format!("{name}/main.tf"), call)
+            .file(&format!("{name}/terraform.tfstate"), &stored)
+            .file(
+                &format!("{module}/main.tf"),
+                volume_block(&format!("tags = {SHUFFLED}")),
+            )
+    };
+    let project = root(project("", &[]), "prod", "shared");
+    let project = root(root(project, "staging", "shared"), "lab", "own");
+    assert_eq!(fixable(&project, "prod staging"), 0);
+    assert_eq!(fixable(&project, "prod staging lab"), 1);
 }
 
 #[test]

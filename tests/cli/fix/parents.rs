@@ -93,7 +93,7 @@ fn a_hidden_destroy_ends_at_every_level() {
 }
 
 #[test]
-fn each_instance_is_tied_to_its_own_parent() {
+fn each_instance_refers_to_its_own_parent() {
     let configuration = |repetition: &str, name: &str, parent: &str, lifecycle: &str| {
         format!(
             "resource \"vcd_vapp\" \"shop\" {{\n{repetition}\nname = {name}\n}}\n\
@@ -233,7 +233,7 @@ fn an_id_that_would_rebuild_the_resource_is_left_to_the_user() {
 }
 
 #[test]
-fn instances_that_are_not_at_risk_today_are_tied_with_the_one_that_is() {
+fn instances_that_are_not_at_risk_today_are_edited_with_the_one_that_is() {
     let configuration = |attribute| {
         format!(
             "resource \"digitalocean_domain\" \"all\" {{\nfor_each = toset([\"a.example\", \"b.example\"])\nname = each.key\n}}\n\
@@ -272,7 +272,7 @@ fn instances_that_are_not_at_risk_today_are_tied_with_the_one_that_is() {
 }
 
 #[test]
-fn a_name_that_two_objects_bear_is_not_tied_to_either() {
+fn a_name_that_two_objects_bear_gets_a_reference_to_neither() {
     let configuration =
         with_vm(" vapp_name = \"shop\" ") + &VAPP.replacen("\"shop\" {", "\"twin\" {", 1);
     let twin = json!({"id": "urn:vcloud:vapp:twin", "name": "shop"});

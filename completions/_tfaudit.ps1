@@ -30,6 +30,7 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Audit states, plans or Terraform folders')
             [CompletionResult]::new('fix', 'fix', [CompletionResultType]::ParameterValue, 'Print the edits that end false diffs and hidden destroys, as a patch')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one resource in all its views, and why it is replaced')
+            [CompletionResult]::new('applied', 'applied', [CompletionResultType]::ParameterValue, 'Note what an applied plan asked for, so that `check` finds what comes back')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Explain a rule, or list the rules and the supported types')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write the man pages into a folder')
@@ -38,6 +39,8 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
         }
         'tfaudit;check' {
             [CompletionResult]::new('--plan', '--plan', [CompletionResultType]::ParameterName, 'A saved plan, the output of `terraform show -json`, or `-`. Without a STATE, the state inside it is used')
+            [CompletionResult]::new('--applied', '--applied', [CompletionResultType]::ParameterName, 'A plan that was applied before, to find what comes back; repeat it, oldest first')
+            [CompletionResult]::new('--history', '--history', [CompletionResultType]::ParameterName, 'What `tfaudit applied` has kept [default: .tfaudit-history.json]')
             [CompletionResult]::new('--config-dir', '--config-dir', [CompletionResultType]::ParameterName, 'Where the .tf files are [default: beside the state or plan]')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, as for Terraform')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Set variables from a file, as for Terraform')
@@ -70,6 +73,8 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
         'tfaudit;fix' {
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Fix only these resources or modules; `*` matches anything')
             [CompletionResult]::new('--plan', '--plan', [CompletionResultType]::ParameterName, 'A saved plan, the output of `terraform show -json`, or `-`. Without a STATE, the state inside it is used')
+            [CompletionResult]::new('--applied', '--applied', [CompletionResultType]::ParameterName, 'A plan that was applied before, to find what comes back; repeat it, oldest first')
+            [CompletionResult]::new('--history', '--history', [CompletionResultType]::ParameterName, 'What `tfaudit applied` has kept [default: .tfaudit-history.json]')
             [CompletionResult]::new('--config-dir', '--config-dir', [CompletionResultType]::ParameterName, 'Where the .tf files are [default: beside the state or plan]')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, as for Terraform')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Set variables from a file, as for Terraform')
@@ -90,6 +95,8 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
         }
         'tfaudit;show' {
             [CompletionResult]::new('--plan', '--plan', [CompletionResultType]::ParameterName, 'A saved plan, the output of `terraform show -json`, or `-`. Without a STATE, the state inside it is used')
+            [CompletionResult]::new('--applied', '--applied', [CompletionResultType]::ParameterName, 'A plan that was applied before, to find what comes back; repeat it, oldest first')
+            [CompletionResult]::new('--history', '--history', [CompletionResultType]::ParameterName, 'What `tfaudit applied` has kept [default: .tfaudit-history.json]')
             [CompletionResult]::new('--config-dir', '--config-dir', [CompletionResultType]::ParameterName, 'Where the .tf files are [default: beside the state or plan]')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, as for Terraform')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Set variables from a file, as for Terraform')
@@ -101,6 +108,16 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             [CompletionResult]::new('--ca-cert', '--ca-cert', [CompletionResultType]::ParameterName, 'Trust these certificates (PEM) too')
             [CompletionResult]::new('--no-config', '--no-config', [CompletionResultType]::ParameterName, 'Read no .tf files')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Make no request at all')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request with its status and time')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request with its status and time')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'tfaudit;applied' {
+            [CompletionResult]::new('--history', '--history', [CompletionResultType]::ParameterName, 'The file to keep [default: .tfaudit-history.json, beside the .tf files]')
+            [CompletionResult]::new('--tf-binary', '--tf-binary', [CompletionResultType]::ParameterName, 'The program that shows a saved plan [default: terraform or tofu]')
+            [CompletionResult]::new('--settings', '--settings', [CompletionResultType]::ParameterName, 'In place of the nearest .tfaudit.toml, whose catalogues may name secrets')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request with its status and time')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request with its status and time')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
@@ -132,6 +149,7 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Audit states, plans or Terraform folders')
             [CompletionResult]::new('fix', 'fix', [CompletionResultType]::ParameterValue, 'Print the edits that end false diffs and hidden destroys, as a patch')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one resource in all its views, and why it is replaced')
+            [CompletionResult]::new('applied', 'applied', [CompletionResultType]::ParameterValue, 'Note what an applied plan asked for, so that `check` finds what comes back')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Explain a rule, or list the rules and the supported types')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write the man pages into a folder')
@@ -145,6 +163,9 @@ Register-ArgumentCompleter -Native -CommandName 'tfaudit' -ScriptBlock {
             break
         }
         'tfaudit;help;show' {
+            break
+        }
+        'tfaudit;help;applied' {
             break
         }
         'tfaudit;help;explain' {

@@ -16,6 +16,9 @@ _tfaudit() {
             ",$1")
                 cmd="tfaudit"
                 ;;
+            tfaudit,applied)
+                cmd="tfaudit__subcmd__applied"
+                ;;
             tfaudit,check)
                 cmd="tfaudit__subcmd__check"
                 ;;
@@ -36,6 +39,9 @@ _tfaudit() {
                 ;;
             tfaudit,show)
                 cmd="tfaudit__subcmd__show"
+                ;;
+            tfaudit__subcmd__help,applied)
+                cmd="tfaudit__subcmd__help__subcmd__applied"
                 ;;
             tfaudit__subcmd__help,check)
                 cmd="tfaudit__subcmd__help__subcmd__check"
@@ -65,7 +71,7 @@ _tfaudit() {
 
     case "${cmd}" in
         tfaudit)
-            opts="-v -h -V --verbose --help --version check fix show explain completions man help"
+            opts="-v -h -V --verbose --help --version check fix show applied explain completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -78,14 +84,48 @@ _tfaudit() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tfaudit__subcmd__applied)
+            opts="-v -h --history --tf-binary --settings --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --history)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tf-binary)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --settings)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tfaudit__subcmd__check)
-            opts="-v -h --recursive --plan --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --record --unmanaged --format --report --fail-on --allow-incomplete --strict --allow-revert --target --baseline --write-baseline --verbose --help"
+            opts="-v -h --recursive --plan --applied --history --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --record --unmanaged --format --report --fail-on --allow-incomplete --strict --allow-revert --target --baseline --write-baseline --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --applied)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --history)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -178,7 +218,7 @@ _tfaudit() {
             return 0
             ;;
         tfaudit__subcmd__explain)
-            opts="-v -h --verbose --help hidden-destroy wrong-environment-revision stripped-prefix reordered-list equivalent-value name-reference lost-computed-value changed missing unmanaged"
+            opts="-v -h --verbose --help hidden-destroy data-loss two-owners perpetual-diff unset-argument missing-moved index-shift deferred-read wrong-environment-revision stripped-prefix reordered-list equivalent-value name-reference lost-computed-value changed missing unmanaged"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -192,7 +232,7 @@ _tfaudit() {
             return 0
             ;;
         tfaudit__subcmd__fix)
-            opts="-v -h --write --target --plan --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --verbose --help"
+            opts="-v -h --write --target --plan --applied --history --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -203,6 +243,14 @@ _tfaudit() {
                     return 0
                     ;;
                 --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --applied)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --history)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -253,8 +301,22 @@ _tfaudit() {
             return 0
             ;;
         tfaudit__subcmd__help)
-            opts="check fix show explain completions man help"
+            opts="check fix show applied explain completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tfaudit__subcmd__help__subcmd__applied)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -379,13 +441,21 @@ _tfaudit() {
             return 0
             ;;
         tfaudit__subcmd__show)
-            opts="-v -h --plan --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --verbose --help"
+            opts="-v -h --plan --applied --history --config-dir --no-config --var --var-file --provider-version --tf-binary --settings --offline --replay --timeout --ca-cert --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --applied)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --history)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -30,11 +30,14 @@ complete -c tfaudit -n "__fish_tfaudit_needs_command" -s V -l version -d 'Print 
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "check" -d 'Audit states, plans or Terraform folders'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "fix" -d 'Print the edits that end false diffs and hidden destroys, as a patch'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "show" -d 'Show one resource in all its views, and why it is replaced'
+complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "applied" -d 'Note what an applied plan asked for, so that `check` finds what comes back'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "explain" -d 'Explain a rule, or list the rules and the supported types'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "completions" -d 'Print a completion script for a shell'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "man" -d 'Write the man pages into a folder'
 complete -c tfaudit -n "__fish_tfaudit_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l plan -d 'A saved plan, the output of `terraform show -json`, or `-`. Without a STATE, the state inside it is used' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l applied -d 'A plan that was applied before, to find what comes back; repeat it, oldest first' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l history -d 'What `tfaudit applied` has kept [default: .tfaudit-history.json]' -r -F
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l config-dir -d 'Where the .tf files are [default: beside the state or plan]' -r -f -a "(__fish_complete_directories)"
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l var -d 'Set a variable, as for Terraform' -r
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -l var-file -d 'Set variables from a file, as for Terraform' -r -F
@@ -71,6 +74,8 @@ complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -s v -l verbose -
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -l target -d 'Fix only these resources or modules; `*` matches anything' -r
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -l plan -d 'A saved plan, the output of `terraform show -json`, or `-`. Without a STATE, the state inside it is used' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -l applied -d 'A plan that was applied before, to find what comes back; repeat it, oldest first' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -l history -d 'What `tfaudit applied` has kept [default: .tfaudit-history.json]' -r -F
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -l config-dir -d 'Where the .tf files are [default: beside the state or plan]' -r -f -a "(__fish_complete_directories)"
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -l var -d 'Set a variable, as for Terraform' -r
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -l var-file -d 'Set variables from a file, as for Terraform' -r -F
@@ -86,6 +91,8 @@ complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -l offline -d 'Make
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -s v -l verbose -d 'Log each request with its status and time'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand fix" -s h -l help -d 'Print help'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -l plan -d 'A saved plan, the output of `terraform show -json`, or `-`. Without a STATE, the state inside it is used' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -l applied -d 'A plan that was applied before, to find what comes back; repeat it, oldest first' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -l history -d 'What `tfaudit applied` has kept [default: .tfaudit-history.json]' -r -F
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -l config-dir -d 'Where the .tf files are [default: beside the state or plan]' -r -f -a "(__fish_complete_directories)"
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -l var -d 'Set a variable, as for Terraform' -r
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -l var-file -d 'Set variables from a file, as for Terraform' -r -F
@@ -99,16 +106,22 @@ complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -l no-config -d 'R
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -l offline -d 'Make no request at all'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -s v -l verbose -d 'Log each request with its status and time'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand show" -s h -l help -d 'Print help'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand applied" -l history -d 'The file to keep [default: .tfaudit-history.json, beside the .tf files]' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand applied" -l tf-binary -d 'The program that shows a saved plan [default: terraform or tofu]' -r -f -a "(__fish_complete_command)"
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand applied" -l settings -d 'In place of the nearest .tfaudit.toml, whose catalogues may name secrets' -r -F
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand applied" -s v -l verbose -d 'Log each request with its status and time'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand applied" -s h -l help -d 'Print help'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand explain" -s v -l verbose -d 'Log each request with its status and time'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand completions" -s v -l verbose -d 'Log each request with its status and time'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand completions" -s h -l help -d 'Print help'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand man" -s v -l verbose -d 'Log each request with its status and time'
 complete -c tfaudit -n "__fish_tfaudit_using_subcommand man" -s h -l help -d 'Print help'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "check" -d 'Audit states, plans or Terraform folders'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "fix" -d 'Print the edits that end false diffs and hidden destroys, as a patch'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "show" -d 'Show one resource in all its views, and why it is replaced'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "explain" -d 'Explain a rule, or list the rules and the supported types'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "man" -d 'Write the man pages into a folder'
-complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show explain completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show applied explain completions man help" -f -a "check" -d 'Audit states, plans or Terraform folders'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show applied explain completions man help" -f -a "fix" -d 'Print the edits that end false diffs and hidden destroys, as a patch'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show applied explain completions man help" -f -a "show" -d 'Show one resource in all its views, and why it is replaced'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show applied explain completions man help" -f -a "applied" -d 'Note what an applied plan asked for, so that `check` finds what comes back'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show applied explain completions man help" -f -a "explain" -d 'Explain a rule, or list the rules and the supported types'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show applied explain completions man help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show applied explain completions man help" -f -a "man" -d 'Write the man pages into a folder'
+complete -c tfaudit -n "__fish_tfaudit_using_subcommand help; and not __fish_seen_subcommand_from check fix show applied explain completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -9,6 +9,7 @@ mod error;
 mod files;
 mod fix;
 mod graph;
+mod history;
 mod http;
 mod model;
 mod phrase;

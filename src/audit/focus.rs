@@ -4,7 +4,7 @@ use super::{Audit, LiveSource, Options, Targets, observe};
 use crate::error::Result;
 use crate::graph::Graph;
 use crate::model::{Address, Pattern};
-use crate::terraform::{Inputs, RootModule};
+use crate::terraform::RootModule;
 
 impl Audit {
     pub fn about(
@@ -13,7 +13,8 @@ impl Audit {
         options: &Options,
     ) -> Result<Self> {
         let offline = Options {
-            inputs: Inputs::default(),
+            inputs: options.inputs.clone(),
+            history: options.history.clone(),
             live: LiveSource::Offline,
             targets: vec![exactly(address)],
             unmanaged: false,

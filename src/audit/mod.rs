@@ -2,7 +2,9 @@
 
 mod coverage;
 mod focus;
+mod history;
 mod observe;
+mod verdicts;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -10,12 +12,14 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use coverage::require_live_types;
+pub use history::{HistoryOptions, default_history_file, refuse_errored};
 pub use observe::LiveSource;
 
 use self::observe::LiveResults;
 use crate::catalog::Catalog;
 use crate::changes::Changes;
 use crate::error::{Error, Result};
+use crate::history::Histories;
 use crate::model::{Address, Finding, Pattern, Remark, Report, Rule, SkippedRoot, Source};
 use crate::policy::{self, Settings};
 use crate::predict::PredictedModule;
@@ -28,6 +32,7 @@ use crate::terraform::{Inputs, RootModule};
 pub struct Options {
     pub inputs: Inputs,
     pub live: LiveSource,
+    pub history: HistoryOptions,
     pub targets: Vec<Pattern>,
     /// Also list the live objects that no state holds.
     pub unmanaged: bool,
@@ -42,6 +47,7 @@ pub struct Audit {
     /// One for each root module.
     pub loaded_settings: Vec<Rc<LoadedSettings>>,
     pub live: LiveResults,
+    histories: Histories,
     targets: Targets,
     /// With `--recursive`.
     skipped_roots: Option<Vec<SkippedRoot>>,
@@ -74,14 +80,16 @@ impl Audit {
         Ok(audit)
     }
 
-    pub fn of(root_modules: Vec<RootModule>, options: &Options) -> Result<Self> {
+    pub fn of(mut root_modules: Vec<RootModule>, options: &Options) -> Result<Self> {
         let targets = Targets::checked(&options.targets, &root_modules)?;
         let loaded_settings = loaded_settings(&root_modules, options)?;
+        let histories = history::load(&mut root_modules, options)?;
         let live = observe::observe(&root_modules, &loaded_settings, &targets, options)?;
         Ok(Self {
             root_modules,
             loaded_settings,
             live,
+            histories,
             targets,
             skipped_roots: None,
         })
@@ -100,8 +108,8 @@ impl Audit {
             .collect()
     }
 
-    pub fn changes<'g, 'a>(&self, modules: &'g [PredictedModule<'a>]) -> Changes<'g, 'a> {
-        Changes::find(modules)
+    pub fn changes<'g, 'a>(&'g self, modules: &'g [PredictedModule<'a>]) -> Changes<'g, 'a> {
+        Changes::find(modules, &self.histories)
     }
 
     /// The findings, worst first, without those that the settings ignore.
@@ -122,19 +130,9 @@ impl Audit {
         };
         let locator = Locator::new(secrets);
         report.findings = self.findings(changes, secrets, &locator);
-        let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
-        for finding in &report.findings {
-            by_source.entry(&finding.source).or_default().push(finding);
-        }
         for (module, _) in changes.graph.modules() {
-            let findings = by_source
-                .remove(&module.root_module.source.name)
-                .unwrap_or_default();
             let resources = coverage::resources(module, &self.targets, secrets);
             report.sources.push(Source {
-                plan_size: rules::plan_size(module, &findings, |address| {
-                    self.targets.cover(address)
-                }),
                 unexamined: coverage::is_unexamined(module, &resources),
                 ..module.root_module.source.clone()
             });
@@ -145,6 +143,7 @@ impl Audit {
             );
             report.resources.extend(resources);
         }
+        verdicts::add(&mut report, changes, &self.targets, secrets);
         report.remarks.extend(remarks.iter().cloned());
         if let Some(skipped) = &self.skipped_roots {
             coverage::add_skipped_roots(&mut report, skipped, secrets);

@@ -177,6 +177,32 @@ impl Catalog {
         }
     }
 
+    /// What an object of the type holds that a replacement does not bring back: "its objects".
+    pub fn data_in(&self, type_name: &str, object: &Value) -> Option<&str> {
+        let applies = |entry: &&DataEntry| {
+            entry.types.matches(type_name)
+                && entry.when.hold(object, object)
+                && !entry.unless.rule_out(object, object)
+        };
+        self.data.iter().rfind(applies)?.holds.as_deref()
+    }
+
+    /// The attributes of a type that other types manage too.
+    pub fn owners_of(&self, type_name: &str) -> impl Iterator<Item = &OwnersEntry> {
+        self.owners
+            .iter()
+            .filter(move |entry| entry.types.matches(type_name))
+    }
+
+    /// The paths that name the parent, where it can have only one object of the type.
+    pub fn singleton_per(&self, type_name: &str) -> Option<&[String]> {
+        let entry = self
+            .singletons
+            .iter()
+            .rfind(|entry| entry.types.matches(type_name))?;
+        Some(&entry.per.0)
+    }
+
     /// The references of a type that hold a name.
     pub fn names_in(&self, child: &str) -> Vec<&ReferenceEntry> {
         self.references

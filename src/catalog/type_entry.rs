@@ -1,7 +1,5 @@
 //! The entries that describe whole types: which hold data, and which manage one thing between them.
 
-#![allow(dead_code)]
-
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
@@ -20,6 +18,10 @@ pub struct DataEntry {
     pub when: Conditions,
     #[serde(default)]
     pub unless: Conditions,
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "it is for whoever reads the catalogue")
+    )]
     pub source: Option<String>,
 }
 
@@ -42,6 +44,10 @@ pub struct OwnersEntry {
     #[serde(default)]
     pub whole: bool,
     pub remedy: Option<String>,
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "it is for whoever reads the catalogue")
+    )]
     pub source: Option<String>,
 }
 
@@ -53,6 +59,10 @@ pub struct SingletonEntry {
     pub types: Patterns,
     /// The paths that name the parent. Two resources of one type that agree in all of them manage one object.
     pub per: OneOrMore<String>,
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "it is for whoever reads the catalogue")
+    )]
     pub source: Option<String>,
 }
 

@@ -1,14 +1,17 @@
-//! Which change leads to which, through references, triggers and containment.
+//! Which change leads to which, through references, triggers and deferred reads, back to where each chain starts.
 
-use std::collections::{HashMap, VecDeque};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use indexmap::{IndexMap, IndexSet};
+use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::Changes;
-use crate::compare::Difference;
-use crate::graph::InstanceId;
-use crate::model::{Action, Reason, Reference, Value};
-use crate::predict::Instance;
+use super::fit::Fit;
+use super::inputs::{Input, new_value};
+use crate::graph::{InstanceId, lies_in};
+use crate::model::{Action, ModulePath, Reason, Verdict};
 
 /// Something that the next apply does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,236 +21,249 @@ pub enum Event {
     /// A top-level attribute changes.
     Edited(InstanceId, String),
     Created(InstanceId),
+    /// A data source is read only at apply.
+    Deferred(InstanceId),
 }
 
-/// How one event comes to follow another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EdgeKind {
-    Follows,
-    /// No reference shows it, but the state records a dependency and the old value is that object's.
-    ProbablyFollows,
-    LiesIn,
-    /// It lies in it, and the plan does not list it.
-    Hidden {
-        is_certain: bool,
-    },
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cause {
+    pub event: Event,
+    /// False where no reference shows it, and only the state's dependencies do.
+    pub is_certain: bool,
 }
 
-impl Changes<'_, '_> {
-    /// What directly brings an event about.
-    pub fn causes(&self, event: &Event) -> Vec<(Event, EdgeKind)> {
-        let follows = |events: IndexSet<Event>| {
-            events
-                .into_iter()
-                .map(|event| (event, EdgeKind::Follows))
-                .collect()
-        };
-        match *event {
-            Event::Created(_) => Vec::new(),
-            Event::Destroyed(id) => {
-                let prediction = &self.graph[id].prediction;
-                let triggers = prediction
-                    .triggers()
-                    .filter(|_| prediction.reason == Reason::Triggered);
-                let forcing = prediction
-                    .forcing
-                    .iter()
-                    .map(|path| Event::Edited(id, path.root().to_owned()));
-                follows(
-                    forcing
-                        .chain(triggers.flat_map(|trigger| self.behind(id, trigger, &Value::Null)))
-                        .collect(),
-                )
-            }
-            Event::Edited(id, ref name) => {
-                let instance = &self.graph[id];
-                let references = self.graph.references(id, name);
-                let old = &instance.refreshed[name.as_str()];
-                match references.is_empty() && instance.argument(name).is_none() {
-                    true => self.by_dependency(id, name),
-                    false => follows(
-                        references
-                            .iter()
-                            .flat_map(|reference| self.behind(id, reference, old))
-                            .collect(),
-                    ),
-                }
-            }
-        }
-    }
-
-    /// The events that change what a reference stands for. `old` is the value that was made from it.
-    fn behind(&self, near: InstanceId, reference: &Reference, old: &Value) -> Vec<Event> {
-        let meant = self.graph.resolve(near, &reference.address).iter().copied();
-        let action = |id: InstanceId| self.graph[id].prediction.action;
-        let changing: Vec<_> = meant
-            .clone()
-            .filter(|&id| matches!(action(id), Action::Update | Action::Replace))
-            .collect();
-        let created = meant
-            .filter(|&id| action(id) == Action::Create)
-            .map(Event::Created);
-        let attribute = reference.attribute.as_deref();
-        // A plan names the whole block, as for `a.b[count.index].id`, so only the old value tells the instance.
-        let is_source = |other: &Instance<'_>| match attribute {
-            Some(name) => holds(old, &other.refreshed[name]),
-            None => holds(old, &other.refreshed["id"]) || holds(old, &other.refreshed["name"]),
-        };
-        let sources: Vec<_> = changing
-            .iter()
-            .copied()
-            .filter(|&it| is_source(&self.graph[it]))
-            .collect();
-        let events = |positions: Vec<InstanceId>| {
-            positions
-                .into_iter()
-                .flat_map(move |it| self.events(it, attribute))
-        };
-        if sources.is_empty() {
-            events(changing).chain(created).collect()
-        } else {
-            events(sources).collect()
-        }
-    }
-
-    /// What changes one attribute of an instance that changes, or else any of them.
-    fn events(&self, id: InstanceId, attribute: Option<&str>) -> Vec<Event> {
-        let Instance {
-            prediction,
-            refreshed,
-            change,
-            ..
-        } = &self.graph[id];
-        let edited = |name: &str| Event::Edited(id, name.to_owned());
-        let is_written = |name: &str| self.graph[id].writes(name) != Some(false);
-        let is_kept = |name: &str| {
-            prediction.desired[name] == refreshed[name]
-                && (change.is_some() || prediction.action == Action::Update || is_written(name))
-        };
-        match attribute {
-            Some(name) if is_written(name) && prediction.pending_in(name).next().is_some() => {
-                vec![edited(name)]
-            }
-            Some(name) if is_kept(name) => Vec::new(),
-            _ if prediction.action == Action::Replace => vec![Event::Destroyed(id)],
-            _ => prediction
-                .attributes()
-                .filter(|name| is_written(name))
-                .map(edited)
-                .collect(),
-        }
-    }
-
-    /// A plan does not show local values, so a reference through one is found by its value.
-    fn by_dependency(&self, near: InstanceId, name: &str) -> Vec<(Event, EdgeKind)> {
-        let instance = &self.graph[near];
-        let is_computed = |it: &Difference<'_>| it.right.has_unknown();
-        let old: Vec<_> = instance
-            .prediction
-            .pending_in(name)
-            .filter(|it| is_computed(it))
-            .map(|it| &it.left)
-            .collect();
-        let others = instance
-            .resource
-            .dependencies
-            .iter()
-            .flat_map(|block| self.graph.block(near, block));
-        let events = others.flat_map(|&id| {
-            let Instance {
-                refreshed,
-                prediction,
-                ..
-            } = &self.graph[id];
-            let is_source = |(name, value): &(&str, &Value)| {
-                prediction.desired[*name] == Value::Unknown
-                    && old.iter().any(|old| holds(old, value))
-            };
-            refreshed
-                .entries()
-                .find(is_source)
-                .map(|(name, _)| self.events(id, Some(name)))
-                .unwrap_or_default()
-        });
-        events
-            .map(|event| (event, EdgeKind::ProbablyFollows))
-            .collect()
-    }
-
-    /// Each instance that is destroyed because this one is, with the instance that it directly depends on.
-    pub fn also_destroyed(&self, id: InstanceId) -> IndexMap<InstanceId, (InstanceId, EdgeKind)> {
-        let instances = &self.graph;
-        let mut effects: HashMap<Event, Vec<(Event, EdgeKind)>> = HashMap::new();
-        for (&child, destroy) in &self.hidden_destroys {
-            let (parent, is_certain) = (destroy.link.parent, destroy.cause.is_certain);
-            let effect = (Event::Destroyed(child), EdgeKind::Hidden { is_certain });
-            effects
-                .entry(Event::Destroyed(parent))
-                .or_default()
-                .push(effect);
-        }
-        let destroyed = instances
-            .ids()
-            .filter(|&it| instances[it].prediction.action.destroys());
-        let mut events: IndexSet<_> = destroyed.map(Event::Destroyed).collect();
-        let mut done = 0;
-        while let Some(event) = events.get_index(done).cloned() {
-            for (cause, edge) in self.causes(&event) {
-                effects
-                    .entry(cause.clone())
-                    .or_default()
-                    .push((event.clone(), edge));
-                events.insert(cause);
-            }
-            done += 1;
-        }
-        for link in self.graph.links().iter().filter(|link| link.deletes_child) {
-            if link.is_certain && instances[link.child].prediction.action.destroys() {
-                let effect = (Event::Destroyed(link.child), EdgeKind::LiesIn);
-                effects
-                    .entry(Event::Destroyed(link.parent))
-                    .or_default()
-                    .push(effect);
-            }
-        }
-
-        let own = self
-            .causes(&Event::Destroyed(id))
-            .into_iter()
-            .map(|(event, _)| event);
-        let own = own
-            .filter(|event| event.instance() == id)
-            .chain([Event::Destroyed(id)]);
-        let mut pending: VecDeque<_> = own.map(|event| (event, id, EdgeKind::Follows)).collect();
-        let mut also_destroyed = IndexMap::new();
-        while let Some((event, source, edge)) = pending.pop_front() {
-            for (effect, next_edge) in effects.remove(&event).unwrap_or_default() {
-                // From an attribute to its own resource's replacement, the cause stays the same.
-                let (source, edge) = match event.instance() {
-                    at if effect.instance() != at => (at, next_edge),
-                    _ => (source, edge),
-                };
-                if let Event::Destroyed(destroyed) = effect {
-                    also_destroyed.entry(destroyed).or_insert((source, edge));
-                }
-                pending.push_back((effect, source, edge));
-            }
-        }
-        also_destroyed.shift_remove(&id);
-        also_destroyed
-    }
-}
+/// The events behind all changes in a module, which any number of reads may wait for.
+pub(super) type ModuleEvents = RefCell<HashMap<(InstanceId, ModulePath), Rc<[Event]>>>;
 
 impl Event {
     pub fn instance(&self) -> InstanceId {
         match self {
-            Self::Destroyed(id) | Self::Edited(id, _) | Self::Created(id) => *id,
+            Self::Destroyed(id) | Self::Edited(id, _) | Self::Created(id) | Self::Deferred(id) => {
+                *id
+            }
         }
     }
 }
 
-/// Whether `whole` is, or has somewhere in it, the text `part`.
-fn holds(whole: &Value, part: &Value) -> bool {
-    part.as_str().is_some_and(|text| !text.is_empty()) && whole == part
-        || whole.children().any(|it| holds(it, part))
+impl Changes<'_, '_> {
+    /// What directly brings an event about, whether or not that is all of it.
+    pub fn causes(&self, event: &Event) -> Vec<Cause> {
+        let mut causes = IndexSet::new();
+        match *event {
+            Event::Created(_) => {}
+            Event::Destroyed(id) => {
+                let forcing = self.graph[id].prediction.forcing.iter();
+                causes.extend(certain(
+                    forcing.map(|path| Event::Edited(id, path.root().to_owned())),
+                ));
+                causes.extend(self.fired_triggers(id));
+            }
+            Event::Edited(id, ref name) => {
+                for Input {
+                    id,
+                    attribute,
+                    is_named,
+                } in self
+                    .edit(id, name)
+                    .iter()
+                    .flat_map(|edit| &edit.following.inputs)
+                {
+                    let events = self.events(*id, attribute.as_deref()).into_iter();
+                    causes.extend(events.map(|event| Cause {
+                        event,
+                        is_certain: *is_named,
+                    }));
+                }
+            }
+            Event::Deferred(id) => causes.extend(certain(self.awaited_by(id))),
+        }
+        causes.into_iter().collect()
+    }
+
+    /// The changes that fire an instance's `replace_triggered_by`.
+    pub(super) fn fired_triggers(&self, id: InstanceId) -> Vec<Cause> {
+        let (graph, prediction) = (&self.graph, &self.graph[id].prediction);
+        if prediction.reason != Reason::Triggered {
+            return Vec::new();
+        }
+        if prediction.configured.is_some() {
+            let events = prediction.triggers().flat_map(|trigger| {
+                let watched = graph.resolve(id, &trigger.address).iter();
+                watched.flat_map(|&watched| self.events(watched, trigger.attribute.as_deref()))
+            });
+            return certain(events).collect();
+        }
+        // A plan omits `lifecycle`, but a trigger is among the dependencies.
+        let blocks = graph[id]
+            .resource
+            .dependencies
+            .iter()
+            .map(|block| graph.block(id, block));
+        let changing = blocks
+            .flatten()
+            .copied()
+            .filter(|&other| graph[other].prediction.action != Action::NoOp);
+        match changing.take(2).collect::<Vec<_>>()[..] {
+            [only] => self
+                .events(only, None)
+                .into_iter()
+                .map(|event| Cause {
+                    event,
+                    is_certain: false,
+                })
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// What changes one attribute of an instance, or else any of them.
+    fn events(&self, id: InstanceId, attribute: Option<&str>) -> Vec<Event> {
+        let instance = &self.graph[id];
+        let edits = self
+            .edits(id)
+            .iter()
+            .map(|edit| Event::Edited(id, edit.attribute.clone()));
+        match (instance.prediction.action, attribute) {
+            (Action::NoOp | Action::Forget, _) => Vec::new(),
+            (Action::Create, _) => vec![Event::Created(id)],
+            (Action::Read, _) => vec![Event::Deferred(id)],
+            (Action::Delete, _) => vec![Event::Destroyed(id)],
+            (_, Some(name)) if self.edit(id, name).is_some() => {
+                vec![Event::Edited(id, name.to_owned())]
+            }
+            (_, Some(name)) if instance.refreshed[name] == *new_value(instance, name) => Vec::new(),
+            (Action::Replace, _) => vec![Event::Destroyed(id)],
+            // An update whose sides are equal has no edit, and still defers a read.
+            (Action::Update, _) if edits.len() == 0 => vec![Event::Edited(id, String::new())],
+            (Action::Update, _) => edits.collect(),
+        }
+    }
+
+    /// The changes that a deferred read waits for.
+    fn awaited_by(&self, read: InstanceId) -> Vec<Event> {
+        let (graph, instance) = (&self.graph, &self.graph[read]);
+        let Some(plan) = &instance.root_module.plan else {
+            return Vec::new();
+        };
+        let dependencies = plan.configuration.dependencies(instance.address());
+        let named = dependencies
+            .resources
+            .iter()
+            .flat_map(|named| graph.resolve(read, named));
+        let mut events: Vec<_> = named.flat_map(|&id| self.events(id, None)).collect();
+        for module in &dependencies.modules {
+            events.extend(self.events_in(read, module).iter().cloned());
+        }
+        let unknown = instance
+            .prediction
+            .desired
+            .entries()
+            .filter(|(_, value)| value.has_unknown());
+        for reference in unknown.flat_map(|(name, _)| graph.references(read, name)) {
+            for &id in graph.resolve(read, &reference.address) {
+                events.extend(self.events(id, reference.attribute.as_deref()));
+            }
+        }
+        if events.is_empty() {
+            // The outline omits `dynamic` blocks, whose references defer a read like any others.
+            let arguments = instance
+                .prediction
+                .configured
+                .iter()
+                .flat_map(|block| block.arguments.values());
+            let references = arguments.flat_map(|argument| &argument.references);
+            let named = references.flat_map(|reference| graph.resolve(read, &reference.address));
+            events.extend(named.flat_map(|&id| self.events(id, None)));
+        }
+        events.retain(|event| event.instance() != read);
+        events
+    }
+
+    fn events_in(&self, near: InstanceId, module: &ModulePath) -> Rc<[Event]> {
+        let ids = self.graph.beside(near);
+        let all = || {
+            let inside = ids
+                .clone()
+                .filter(|&id| lies_in(module, self.graph[id].address()));
+            let managed = inside.filter(|&id| self.graph[id].prediction.action != Action::Read);
+            managed.flat_map(|id| self.events(id, None)).collect()
+        };
+        let key = (ids.clone().next().unwrap_or(near), module.clone());
+        Rc::clone(
+            self.module_events
+                .borrow_mut()
+                .entry(key)
+                .or_insert_with(all),
+        )
+    }
+
+    /// The causes that account for an event. Where there are none, a chain starts at it.
+    fn whole_causes(&self, event: &Event) -> Vec<Event> {
+        let is_own = match event {
+            Event::Edited(id, name) => self.edit(*id, name).is_none_or(|edit| {
+                edit.following.fit != Fit::Yes || edit.verdict() != Verdict::Follows
+            }),
+            Event::Destroyed(id) => matches!(
+                self.graph[*id].prediction.reason,
+                Reason::Tainted | Reason::Requested
+            ),
+            Event::Created(_) | Event::Deferred(_) => false,
+        };
+        if is_own {
+            return Vec::new();
+        }
+        self.causes(event)
+            .into_iter()
+            .map(|cause| cause.event)
+            .collect()
+    }
+}
+
+fn certain(events: impl IntoIterator<Item = Event>) -> impl Iterator<Item = Cause> {
+    events.into_iter().map(|event| Cause {
+        event,
+        is_certain: true,
+    })
+}
+
+/// The managed changes at which chains of causes start. Each event is visited once, however long the chains.
+#[derive(Default)]
+pub(super) struct Roots(HashMap<Event, Rc<BTreeSet<InstanceId>>>);
+
+impl Roots {
+    pub fn of(&mut self, changes: &Changes<'_, '_>, start: Event) -> Rc<BTreeSet<InstanceId>> {
+        // An event comes back with its causes once those are done.
+        let mut pending = vec![(start.clone(), None)];
+        while let Some((event, causes)) = pending.pop() {
+            match causes {
+                None if self.0.contains_key(&event) => {}
+                None => {
+                    // The empty set ends a cycle.
+                    self.0.insert(event.clone(), Rc::default());
+                    let causes = changes.whole_causes(&event);
+                    pending.push((event, Some(causes.clone())));
+                    pending.extend(causes.into_iter().map(|cause| (cause, None)));
+                }
+                Some(causes) => {
+                    let roots = self.joined(&event, &causes);
+                    self.0.insert(event, roots);
+                }
+            }
+        }
+        Rc::clone(&self.0[&start])
+    }
+
+    fn joined(&self, event: &Event, causes: &[Event]) -> Rc<BTreeSet<InstanceId>> {
+        match (causes, event) {
+            ([], Event::Deferred(_)) => Rc::default(),
+            ([], _) => Rc::new([event.instance()].into()),
+            ([only], _) => Rc::clone(&self.0[only]),
+            _ => Rc::new(
+                causes
+                    .iter()
+                    .flat_map(|cause| self.0[cause].iter().copied())
+                    .collect(),
+            ),
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::differences::is_moved_default;
 use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::model::Value;
 use crate::predict::{Basis, Instance};
@@ -84,13 +85,34 @@ fn undone_in<'a>(instance: &Instance<'a>, name: &str) -> Vec<Difference<'a>> {
             || is_undone_in_part(instance, drift)
             || is_set_to_unknown(instance, name)
     };
-    let mut drift = instance.compare(
+    let drift = instance.compare(
         Pair::Refresh,
         [instance.stored(), &instance.refreshed],
         name,
     );
+    let mut drift: Vec<_> = drift
+        .iter()
+        .flat_map(|it| without_moved_defaults(instance, it))
+        .collect();
     drift.retain(|it| it.is_real() && !is_withheld(instance, it) && is_undone(it));
     drift
+}
+
+/// `None` where all of the drift is default tags that the refresh has copied.
+fn without_moved_defaults<'a>(
+    instance: &Instance<'a>,
+    drift: &Difference<'a>,
+) -> Option<Difference<'a>> {
+    let is_moved = |key: &str| is_moved_default(instance, &drift.left_path.join(key));
+    if !drift.right.entries().any(|(key, _)| is_moved(key)) {
+        return (!is_moved_default(instance, &drift.left_path)).then(|| drift.clone());
+    }
+    let others = drift.right.entries().filter(|(key, _)| !is_moved(key));
+    let right = Value::object(others.map(|(key, value)| (key, value.clone())));
+    (!right.is_empty()).then(|| Difference {
+        right,
+        ..drift.clone()
+    })
 }
 
 /// Whether something in `others` that may be real concerns the same field, in whichever element.

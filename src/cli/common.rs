@@ -1,13 +1,14 @@
 //! The options that say what to read and whom to ask, which `check`, `show` and `fix` share.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgMatches, Args, Command, FromArgMatches, ValueHint};
 use semver::Version;
 
-use crate::audit::{LiveSource, Options};
+use crate::audit::{HistoryOptions, LiveSource, Options};
 use crate::error::{Error, Result};
 use crate::providers;
 use crate::terraform::config::{Assignment, VariableOptions};
@@ -18,6 +19,12 @@ pub struct Common {
     /// A saved plan, the output of `terraform show -json`, or `-`. Without a STATE, the state inside it is used
     #[arg(long, value_name = "FILE", help_heading = "Inputs")]
     plan: Option<PathBuf>,
+    /// A plan that was applied before, to find what comes back; repeat it, oldest first
+    #[arg(long, value_name = "PLAN", help_heading = "Inputs")]
+    applied: Vec<PathBuf>,
+    /// What `tfaudit applied` has kept [default: .tfaudit-history.json]
+    #[arg(long, value_name = "FILE", help_heading = "Inputs")]
+    history: Option<PathBuf>,
     /// Where the .tf files are [default: beside the state or plan]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Inputs")]
     config_dir: Option<PathBuf>,
@@ -74,21 +81,30 @@ impl Common {
                 ca_cert: self.ca_cert.clone(),
             }),
         };
-        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-            name.into_string().ok().zip(value.into_string().ok())
-        };
         Ok(Options {
             inputs,
             live,
+            history: HistoryOptions {
+                applied: self.applied.clone(),
+                file: self.history.clone(),
+                is_off: false,
+            },
             targets: targets
                 .iter()
                 .map(|target| target.as_str().into())
                 .collect(),
             unmanaged: false,
             settings: self.settings.clone(),
-            environment: env::vars_os().filter_map(text).collect(),
+            environment: environment(),
         })
     }
+}
+
+/// The variables that are text.
+pub fn environment() -> providers::Environment {
+    let text =
+        |(name, value): (OsString, OsString)| name.into_string().ok().zip(value.into_string().ok());
+    env::vars_os().filter_map(text).collect()
 }
 
 /// `--var` and `--var-file` in the order given, since the later one wins.

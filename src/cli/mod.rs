@@ -1,5 +1,6 @@
 //! The command line: one file for each subcommand, and one place that maps outcomes to exit codes.
 
+mod applied;
 mod check;
 mod common;
 mod completions;
@@ -56,6 +57,8 @@ enum Command {
     Fix(fix::Arguments),
     /// Show one resource in all its views, and why it is replaced
     Show(show::Arguments),
+    /// Note what an applied plan asked for, so that `check` finds what comes back
+    Applied(applied::Arguments),
     /// Explain a rule, or list the rules and the supported types
     Explain(explain::Arguments),
     /// Print a completion script for a shell
@@ -105,6 +108,7 @@ fn run(command: Command) -> Result<ExitStatus> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Fix(arguments) => fix::run(&arguments),
         Command::Show(arguments) => show::run(&arguments),
+        Command::Applied(arguments) => applied::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments, Cli::command()),
         Command::Man(arguments) => man::run(&arguments, Cli::command()),

@@ -28,7 +28,7 @@ pub fn repaired(arguments: &Value, repair: &Repair, id_of: impl Fn(&Address) -> 
             let dropped = drop.iter().map(|name| (name, Value::Null));
             return arguments.with(dropped.chain([(argument, id_of(parent))]));
         }
-        Repair::TriggerOn(_) => return arguments.clone(),
+        Repair::TriggerOn(_) | Repair::Move(_) => return arguments.clone(),
     }
     with_parts(arguments, &parts)
 }

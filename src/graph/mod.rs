@@ -9,8 +9,11 @@ pub mod walk;
 use std::cell::OnceCell;
 use std::ops::Index;
 
+use compact_str::CompactString;
+use foldhash::HashMap;
+
 pub use contains::{ParentLink, are_ids_of_one_kind};
-pub use resolve::spellings;
+pub use resolve::{lies_in, means, spellings};
 pub use triggers::KeyMapping;
 
 use self::resolve::AddressIndex;
@@ -25,6 +28,8 @@ pub struct Graph<'g, 'a> {
     nodes: Vec<Node<'g, 'a>>,
     /// Built on first use, since a run with no change follows no reference.
     addresses: OnceCell<AddressIndex<'a>>,
+    /// For each root module, the instances that hold each ID and name. Few runs need it.
+    holders: OnceCell<Vec<HashMap<CompactString, Vec<InstanceId>>>>,
     /// Sorted by child.
     links: Vec<ParentLink<'a>>,
     /// The positions in `links`, sorted by parent.
@@ -52,6 +57,7 @@ impl<'g, 'a> Graph<'g, 'a> {
             modules,
             nodes,
             addresses: OnceCell::new(),
+            holders: OnceCell::new(),
             links: Vec::new(),
             links_by_parent: Vec::new(),
         };
@@ -77,6 +83,13 @@ impl<'g, 'a> Graph<'g, 'a> {
             .map(move |module| (module, ids.by_ref().take(module.instances.len()).collect()))
     }
 
+    /// The instances of the root module of `id`.
+    pub fn beside(&self, id: InstanceId) -> impl Iterator<Item = InstanceId> + Clone + use<> {
+        let module = self.nodes[id.0].module;
+        let first = self.nodes.partition_point(|node| node.module < module);
+        (first..first + self.modules[module].instances.len()).map(InstanceId)
+    }
+
     /// As indexing, for a reference that outlives the graph.
     pub fn instance(&self, id: InstanceId) -> &'g Instance<'a> {
         self.nodes[id.0].instance
@@ -89,6 +102,34 @@ impl<'g, 'a> Graph<'g, 'a> {
     /// Whether the state holds a current object for the instance.
     pub fn has_object(&self, id: InstanceId) -> bool {
         self[id].is_stored() && !self[id].resource.deposed
+    }
+
+    /// The instances in the root module of `near` that have the ID or the name of another one among their values.
+    pub fn holders_of(&self, near: InstanceId, name: &str) -> &[InstanceId] {
+        let all = self.holders.get_or_init(|| {
+            self.modules()
+                .map(|(_, ids)| self.holders_among(&ids))
+                .collect()
+        });
+        all[self.nodes[near.0].module]
+            .get(name)
+            .map_or(&[], Vec::as_slice)
+    }
+
+    fn holders_among(&self, ids: &[InstanceId]) -> HashMap<CompactString, Vec<InstanceId>> {
+        let names = ids
+            .iter()
+            .flat_map(|&id| ["id", "name"].map(|key| self[id].refreshed[key].text()));
+        let mut holders: HashMap<CompactString, _> =
+            names.map(|name| (name.into(), Vec::new())).collect();
+        for &id in ids {
+            for text in self[id].refreshed.scalars() {
+                if let Some(found) = holders.get_mut(text) {
+                    found.push(id);
+                }
+            }
+        }
+        holders
     }
 
     pub fn links(&self) -> &[ParentLink<'a>] {

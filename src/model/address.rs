@@ -158,6 +158,12 @@ fn segments(mut text: &str) -> Option<Vec<ModuleStep>> {
 }
 
 impl InstanceKey {
+    /// Any text as an HCL string, with its templates escaped.
+    pub fn quoted(text: &str) -> String {
+        let key = Self::Name(text.into()).to_string();
+        key[1..key.len() - 1].to_owned()
+    }
+
     /// Reads `[0]` or `["name"]` from the start of `text`, and gives what follows it too.
     pub fn scan(text: &str) -> Option<(Self, &str)> {
         let text = text.strip_prefix('[')?;

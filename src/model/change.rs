@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Address, AttributePath, Value};
 
 /// What a plan says of one instance.
@@ -17,12 +19,14 @@ pub struct Change {
     /// Where a `moved` block takes it from.
     pub previous_address: Option<Address>,
     /// An `import` block brings the object into the state.
-    #[expect(dead_code)]
     pub is_import: bool,
     pub sensitive: Vec<AttributePath>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
 pub enum Action {
     #[default]
     NoOp,

@@ -171,6 +171,8 @@ pub enum Repair {
     Respell(Vec<(AttributePath, Value)>),
     /// At each path, put the elements in this order of their present positions.
     Reorder(Vec<(AttributePath, Vec<usize>)>),
+    /// Add a `moved` block from the resource to this address.
+    Move(Address),
     /// Rebuild the resource with its parent.
     TriggerOn(Address),
     /// Drop the arguments that name the parent, and give this one its ID.
@@ -195,7 +197,7 @@ impl Repair {
     pub fn parent(&self) -> Option<&Address> {
         match self {
             Self::TriggerOn(parent) | Self::ReferById { parent, .. } => Some(parent),
-            Self::Respell(_) | Self::Reorder(_) => None,
+            Self::Respell(_) | Self::Reorder(_) | Self::Move(_) => None,
         }
     }
 }

@@ -14,6 +14,7 @@ mod resource;
 mod rule;
 mod value;
 mod value_serde;
+mod verdict;
 
 pub use address::{Address, InstanceKey, Mode, ModulePath, ModuleStep};
 pub use change::{Action, Change, Reason};
@@ -35,3 +36,4 @@ pub use report::{
 pub use resource::{ProviderRef, Resource};
 pub use rule::{Kind, Rule};
 pub use value::Value;
+pub use verdict::{JudgedChange, PlanCause, Verdict};

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Address, Finding, Location, Severity};
+use super::{Address, Finding, JudgedChange, Location, PlanCause, Severity};
 
 /// All that a run has to say, ready for any format.
 #[derive(Clone, Debug, Default)]
@@ -11,6 +11,9 @@ pub struct Report {
     pub snapshot: Option<String>,
     /// Worst first.
     pub findings: Vec<Finding>,
+    pub changes: Vec<JudgedChange>,
+    /// For each plan, the destructive ones first.
+    pub causes: Vec<PlanCause>,
     pub resources: Vec<Coverage>,
     pub remarks: Vec<Remark>,
     /// Findings that an ignore removed.
@@ -105,7 +108,7 @@ impl SkippedRoot {
     }
 }
 
-/// A plan's true size. `false_changes` of its `changes` would vanish with their false diffs.
+/// A plan's true size. `false_changes` of its `changes` have the verdict `false`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct PlanSize {
     pub changes: usize,

@@ -9,6 +9,13 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
     HiddenDestroy,
+    DataLoss,
+    TwoOwners,
+    PerpetualDiff,
+    UnsetArgument,
+    MissingMoved,
+    IndexShift,
+    DeferredRead,
     WrongEnvironmentRevision,
     StrippedPrefix,
     ReorderedList,
@@ -32,6 +39,13 @@ impl Rule {
     pub fn id(self) -> &'static str {
         match self {
             Self::HiddenDestroy => "hidden-destroy",
+            Self::DataLoss => "data-loss",
+            Self::TwoOwners => "two-owners",
+            Self::PerpetualDiff => "perpetual-diff",
+            Self::UnsetArgument => "unset-argument",
+            Self::MissingMoved => "missing-moved",
+            Self::IndexShift => "index-shift",
+            Self::DeferredRead => "deferred-read",
             Self::WrongEnvironmentRevision => "wrong-environment-revision",
             Self::StrippedPrefix => "stripped-prefix",
             Self::ReorderedList => "reordered-list",
@@ -46,7 +60,7 @@ impl Rule {
 
     pub fn kind(self) -> Kind {
         match self {
-            Self::HiddenDestroy => Kind::Hazard,
+            Self::HiddenDestroy | Self::DataLoss | Self::TwoOwners => Kind::Hazard,
             Self::Changed | Self::Missing | Self::Unmanaged => Kind::Drift,
             _ => Kind::FalseDiff,
         }
@@ -55,6 +69,19 @@ impl Rule {
     pub fn summary(self) -> &'static str {
         match self {
             Self::HiddenDestroy => "A resource dies with its parent, and the plan does not list it",
+            Self::DataLoss => "A resource that holds data is destroyed",
+            Self::TwoOwners => "Two resources manage one thing, and each apply undoes the other",
+            Self::PerpetualDiff => "The plan asks again for what the last apply asked for",
+            Self::UnsetArgument => {
+                "A change differs only in arguments that the configuration does not set"
+            }
+            Self::MissingMoved => {
+                "An object is destroyed at one address and created, the same, at another"
+            }
+            Self::IndexShift => "The instances of a `count` list take over each other's values",
+            Self::DeferredRead => {
+                "A data source is read only at apply, though its arguments are known"
+            }
             Self::WrongEnvironmentRevision => {
                 "A deployment follows a revision that this state did not upload"
             }

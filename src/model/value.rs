@@ -109,6 +109,18 @@ impl Value {
         }
     }
 
+    /// A copy of a block without the fields that nobody set, which a plan spells in several ways.
+    pub fn without_blank_fields(&self) -> Self {
+        match self {
+            Self::List(items) => items.iter().map(Self::without_blank_fields).collect(),
+            Self::Map(_) => {
+                let set = self.entries().filter(|(_, field)| !field.is_blank());
+                Self::object(set.map(|(key, field)| (key, field.without_blank_fields())))
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// The elements of a list; anything else as a list of one.
     pub fn members(&self) -> &[Value] {
         if let Self::List(items) = self {
@@ -192,6 +204,18 @@ impl Value {
 
     pub fn has_unknown(&self) -> bool {
         *self == Self::Unknown || self.children().any(Self::has_unknown)
+    }
+
+    /// Each text and number at any depth that is not blank.
+    pub fn scalars(&self) -> Vec<&str> {
+        let (mut pending, mut scalars) = (vec![self], Vec::new());
+        while let Some(value) = pending.pop() {
+            match value {
+                Self::Text(_) | Self::Number(_) if !value.is_blank() => scalars.push(value.text()),
+                _ => pending.extend(value.children()),
+            }
+        }
+        scalars
     }
 
     /// The elements of a list, or the values of a map.

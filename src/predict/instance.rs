@@ -182,6 +182,29 @@ impl<'a> Instance<'a> {
         }
     }
 
+    /// Whether the configuration sets `path`, in any element of the lists on its way; `None` where nothing tells.
+    pub fn sets(&self, path: &AttributePath) -> Option<bool> {
+        if self.prediction.configured.is_some() {
+            let mut values =
+                Vec::from_iter(self.argument(path.root()).map(|argument| &argument.value));
+            for key in path.keys().skip(1) {
+                let blocks = values.into_iter().flat_map(Value::members);
+                values = blocks
+                    .map(|block| {
+                        if *block == Value::Unknown {
+                            block
+                        } else {
+                            &block[key]
+                        }
+                    })
+                    .collect();
+            }
+            return Some(values.iter().any(|value| !value.is_null()));
+        }
+        let outline = &self.root_module.plan.as_ref()?.configuration;
+        outline.sets(self.address(), path, &self.prediction.desired)
+    }
+
     /// Whether the block may force a replacement that no prediction shows: by a value that is not known or, where the
     /// catalogue does not know the type, by any edit.
     pub fn may_be_replaced(&self, configured: &Configured) -> bool {

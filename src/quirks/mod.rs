@@ -1,6 +1,7 @@
 //! Behaviour of single providers that the catalogue cannot state as data. General code calls only these hooks.
 
 pub mod apigee;
+mod aws;
 pub mod opc;
 
 use std::collections::HashSet;
@@ -112,4 +113,14 @@ pub struct Absence {
 
 pub fn explain_absence(instance: &Instance<'_>) -> Option<Absence> {
     apigee::undeployed(instance)
+}
+
+/// The result of a data source that makes it from its arguments alone.
+pub fn render_read(type_name: &str, arguments: &Value) -> Option<Value> {
+    aws::render(type_name, arguments)
+}
+
+/// A JSON document in one spelling, where its kind has several.
+pub fn canonical_document(document: Value) -> Value {
+    aws::canonical(document)
 }

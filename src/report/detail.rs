@@ -39,7 +39,13 @@ pub fn render(detail: &ResourceDetail, report: &Report, style: Style) -> String 
         );
     }
     let causes = detail.causes.iter().map(|(depth, cause)| (*depth, cause));
-    section(&mut page, "Why it is replaced", causes);
+    let is_replaced = detail.action == Some(Action::Replace);
+    let title = if is_replaced {
+        "Why it is replaced"
+    } else {
+        "What it follows"
+    };
+    section(&mut page, title, causes);
     section(
         &mut page,
         "What dies with it",

@@ -24,6 +24,9 @@ pub fn render(report: &Report, resolved: &[Resolved], style: Style) -> String {
     let mut page = Page::new(style);
     if let Some(line) = summary::clean(report) {
         page.resolved(report, resolved);
+        if !report.causes.is_empty() {
+            page.plan_tree(report);
+        }
         page.headed(ADDED.bold(), "clean", &line);
         return page.text;
     }
@@ -34,15 +37,33 @@ pub fn render(report: &Report, resolved: &[Resolved], style: Style) -> String {
     if !remarks.is_empty() {
         page.line("");
     }
+    if report.sources.iter().any(|source| source.plan.is_some()) {
+        page.plan_tree(report);
+        page.line("");
+    }
     page.totals(report);
     page.text
 }
 
 impl Page {
     pub(super) fn findings(&mut self, report: &Report) {
+        let mut last_help = "";
         for item in summary::items(report) {
             match item {
-                Item::Single(finding) => self.finding(report, finding),
+                Item::Single(finding) => {
+                    let is_repeated =
+                        std::mem::replace(&mut last_help, &finding.help) == finding.help;
+                    let is_long = finding.help.lines().count() > 2;
+                    self.finding(report, finding);
+                    self.remedy(
+                        if is_repeated && is_long {
+                            "As above."
+                        } else {
+                            &finding.help
+                        },
+                        finding.fixable,
+                    );
+                }
                 Item::Folded {
                     first,
                     headline,
@@ -53,6 +74,7 @@ impl Page {
                     self.finding_heading(first, &headline);
                     self.field("in", &printable(&addresses));
                     self.remedy(&first.help, fixable);
+                    last_help = "";
                 }
             }
             self.line("");
@@ -92,7 +114,6 @@ impl Page {
             };
             self.line(&format!("{INDENT}{}", self.paint(tint, &line)));
         }
-        self.remedy(&finding.help, finding.fixable);
     }
 
     fn finding_heading(&mut self, finding: &Finding, headline: &str) {
@@ -162,9 +183,6 @@ impl Page {
         self.headed(BOLD, "found", &summary::outcome(report));
         if let Some(reason) = report.incomplete() {
             self.headed(tint(Severity::Warning), "incomplete", reason);
-        }
-        if let Some(size) = summary::plan_size(report) {
-            self.heading(None, BOLD, &size);
         }
     }
 }

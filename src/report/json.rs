@@ -13,6 +13,7 @@ struct Document<'a> {
     schema_version: u32,
     findings: Vec<Finding<'a>>,
     resolved: &'a [Resolved],
+    changes: Vec<Change<'a>>,
     resources: Vec<Resource<'a>>,
     sources: Vec<Source<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,6 +54,16 @@ struct Location<'a> {
     file: &'a str,
     line: usize,
     column: usize,
+}
+
+#[derive(Serialize)]
+struct Change<'a> {
+    source: &'a str,
+    address: &'a Address,
+    action: model::Action,
+    verdict: model::Verdict,
+    roots: &'a [Address],
+    group: usize,
 }
 
 #[derive(Serialize)]
@@ -118,6 +129,7 @@ pub fn render(report: &Report, resolved: &[Resolved]) -> String {
         schema_version: SCHEMA_VERSION,
         findings: report.findings.iter().map(finding).collect(),
         resolved,
+        changes: report.changes.iter().map(change).collect(),
         resources: report.resources.iter().map(resource).collect(),
         sources: report.sources.iter().map(source).collect(),
         skipped_roots: report
@@ -178,6 +190,17 @@ fn location(location: &model::Location) -> Location<'_> {
         file: &location.file,
         line: location.line,
         column: location.column,
+    }
+}
+
+fn change(change: &model::JudgedChange) -> Change<'_> {
+    Change {
+        source: &change.source,
+        address: &change.address,
+        action: change.action,
+        verdict: change.verdict,
+        roots: &change.roots,
+        group: change.group,
     }
 }
 

@@ -4,6 +4,7 @@
 //! Only code is left alone: whatever is not a plain word goes into a code span.
 
 use super::help::{self, Part};
+use super::plan_tree;
 use super::summary::{self, Item};
 use super::text::{guarded, printable};
 use super::{diff, roots};
@@ -22,7 +23,12 @@ const DIFF_WIDTH: usize = 120;
 pub fn render(report: &Report, resolved: &[Resolved]) -> String {
     let resolved = resolved_list(report, resolved);
     if let Some(line) = summary::clean(report) {
-        return format!("**tfaudit: clean:** {}\n{resolved}", prose(&line));
+        let tree = plan_tree(report);
+        let gap = if tree.is_empty() { "" } else { "\n" };
+        return format!(
+            "**tfaudit: clean:** {}\n{gap}{tree}{resolved}",
+            prose(&line)
+        );
     }
     let mut head = format!("### tfaudit: {}\n\n", summary::outcome(report));
     head.extend(
@@ -30,7 +36,8 @@ pub fn render(report: &Report, resolved: &[Resolved]) -> String {
             .incomplete()
             .map(|reason| format!("**The audit is incomplete:** {reason}.\n\n")),
     );
-    head.extend(summary::plan_size(report).map(|size| format!("{size}.\n\n")));
+    let size = summary::plan_size(report).filter(|_| report.causes.is_empty());
+    head.extend(size.map(|size| format!("{size}.\n\n")));
 
     let remarks = summary::remarks(report);
     let remarks = fitting(
@@ -40,7 +47,8 @@ pub fn render(report: &Report, resolved: &[Resolved]) -> String {
         MOST_SECTION_BYTES,
     );
     let tail = format!(
-        "{remarks}{}{}Read {}.\n{resolved}",
+        "{}{remarks}{}{}Read {}.\n{resolved}",
+        plan_tree(report),
         table(report),
         root_list(report),
         prose(&summary::inputs(report))
@@ -71,6 +79,36 @@ pub fn render(report: &Report, resolved: &[Resolved]) -> String {
         MOST_BYTES.saturating_sub(head.len() + tail.len()),
     );
     head + &findings + &tail
+}
+
+fn plan_tree(report: &Report) -> String {
+    let Some(size) = plan_tree::size(report).filter(|_| !report.causes.is_empty()) else {
+        return String::new();
+    };
+    let item = |branch: plan_tree::Branch| {
+        let details = branch
+            .details
+            .iter()
+            .map(|detail| format!("  - {}\n", code(detail)));
+        let followers = branch
+            .followers
+            .iter()
+            .map(|followers| format!("  - with it: {}\n", prose(followers)));
+        let below: String = details.chain(followers).collect();
+        let subject = branch
+            .subject
+            .split_once(' ')
+            .filter(|(number, _)| number.parse::<usize>().is_ok());
+        let subject = subject.map_or_else(|| code(&branch.subject), |_| prose(&branch.subject));
+        (1, format!("- **{}** {subject}\n{below}", branch.label))
+    };
+    let items = fitting(
+        plan_tree::branches(report).map(item),
+        report.causes.len(),
+        "cause",
+        MOST_SECTION_BYTES,
+    );
+    format!("**Plan:** {size}\n\n{items}\n")
 }
 
 /// The leading blocks that fit in `bytes`, and a count of the rest. Each block comes with how many of `total` it holds.

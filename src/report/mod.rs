@@ -14,6 +14,7 @@ pub mod manual;
 mod markdown;
 mod message;
 mod page;
+mod plan_tree;
 mod roots;
 mod sarif;
 mod summary;

@@ -55,7 +55,15 @@ pub fn qualifiers(report: &Report, finding: &Finding) -> String {
     } else {
         " (unconfirmed)"
     };
-    format!("{unconfirmed}{}", origin(report, &finding.source))
+    let attribute = finding
+        .attribute
+        .as_ref()
+        .map(|path| format!(" (`{path}`)"))
+        .unwrap_or_default();
+    format!(
+        "{attribute}{unconfirmed}{}",
+        origin(report, &finding.source)
+    )
 }
 
 fn origin(report: &Report, source: &str) -> String {
@@ -369,31 +377,12 @@ pub fn inputs(report: &Report) -> String {
         .unwrap_or_else(|| "nothing".to_owned())
 }
 
-/// The true size of all the plans together.
+/// "Terraform plans 141 changes, 3 to read".
 pub fn plan_size(report: &Report) -> Option<String> {
-    let sizes = report.sources.iter().filter_map(|source| source.plan_size);
-    let (changes, untrue, hidden) = sizes
-        .map(|size| (size.changes, size.false_changes, size.hidden_destroys))
-        .reduce(|sum, size| (sum.0 + size.0, sum.1 + size.1, sum.2 + size.2))?;
-    let are = |number| if number == 1 { "is" } else { "are" };
-    let real = changes.saturating_sub(untrue);
-    let listed = match changes {
-        0 => "no changes".to_owned(),
-        _ => format!(
-            "{}: {untrue} {} false, {real} {} real",
-            count(changes, "change"),
-            are(untrue),
-            are(real)
-        ),
-    };
-    Some(match hidden {
-        0 => format!("Terraform plans {listed}"),
-        _ => format!(
-            "Terraform plans {listed}, and {} {} not listed",
-            count(hidden, "destroy"),
-            are(hidden)
-        ),
-    })
+    Some(format!(
+        "Terraform plans {}",
+        super::plan_tree::size(report)?
+    ))
 }
 
 /// The whole report in one line, where there is nothing more to tell.
@@ -407,7 +396,7 @@ pub fn clean(report: &Report) -> Option<String> {
                 Some(outcome(report)),
                 Some(format!("read {}", inputs(report))),
                 unsupported(report),
-                plan_size(report),
+                plan_size(report).filter(|_| report.causes.is_empty()),
             ];
             parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
         },

@@ -6,7 +6,7 @@ use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext, sentences};
 use super::help::drift::Consequence;
 use super::help::false_diff::contrast;
-use crate::changes::{DriftOutcome, MissingIds, drift_outcome, undone_outcome};
+use crate::changes::{DriftOutcome, MissingIds, drift_outcome, may_be_read_back, undone_outcome};
 use crate::compare::{Difference, Pair};
 use crate::model::{AttributePath, Effect, Rule, Severity, View};
 
@@ -27,7 +27,13 @@ fn of_instance(
             .sole_loss(instance, name, current)
             .map_or(outcome, DriftOutcome::LostId),
     };
-    let live = by_attribute(instance.drift.iter().cloned());
+    // `two-owners` tells who changed the others.
+    let is_uncontested = |it: &&Difference<'_>| {
+        !context
+            .changes
+            .is_contested(context.id, Some(it.attribute()))
+    };
+    let live = by_attribute(instance.drift.iter().filter(is_uncontested).cloned());
     let live = live.iter().filter_map(|(name, drift)| {
         let is_misplaced = drift
             .iter()
@@ -40,12 +46,20 @@ fn of_instance(
         };
         Some(explain(context, drift, View::Live, outcome))
     });
-    let undone = by_attribute(context.changes.undone(context.id).iter().cloned());
+    let undone = by_attribute(
+        context
+            .changes
+            .undone(context.id)
+            .iter()
+            .filter(is_uncontested)
+            .cloned(),
+    );
     let undone = undone.iter().map(|(name, drift)| {
         let outcome = undone_outcome(instance, drift);
         let outcome = unless_lost_id(outcome, name, (Pair::Refresh, &instance.refreshed));
+        let is_lost_id = matches!(outcome, DriftOutcome::LostId(_));
         let finding = explain(context, drift, View::Refreshed, outcome);
-        if !instance.audited && drift.iter().all(may_be_respelt) {
+        if !is_lost_id && may_be_read_back(instance, name, drift) {
             in_doubt(finding)
         } else {
             finding
@@ -67,21 +81,11 @@ fn by_attribute<'a>(
     attributes
 }
 
-/// Text that differs only as an API might respell it, where nothing says whether this one does.
-fn may_be_respelt(difference: &Difference<'_>) -> bool {
-    let (Some(old), Some(new)) = (difference.left.as_str(), difference.right.as_str()) else {
-        return false;
-    };
-    let [old, new] = [old, new].map(|text| text.trim().trim_end_matches('.'));
-    !difference.facts.opaque && old.eq_ignore_ascii_case(new)
-}
-
 /// A rebuild is an error under both readings, and an update is one only if the drift is real.
 fn in_doubt(finding: FindingBuilder) -> FindingBuilder {
     const READINGS: &str =
-        "someone changed it, or the API spells it so and every plan will show this";
-    const SETTLE: &str =
-        "If the difference comes back after an apply, write the value as the API spells it.";
+        "someone changed it, or the provider reads it back so and every plan will show this";
+    const SETTLE: &str = "If the difference is back after an apply, nobody changed it: write the value as the API has it.";
     let is_rebuilt = finding.effect == Effect::Replace;
     let sequel = if is_rebuilt {
         "destroy and rebuild it"
@@ -95,7 +99,7 @@ fn in_doubt(finding: FindingBuilder) -> FindingBuilder {
         } else {
             Severity::Note
         },
-        headline: format!("may have been changed outside Terraform, and apply will {sequel}"),
+        headline: format!("has a change that was found by the refresh, and apply will {sequel}"),
         detail: format!("{}: {READINGS}", finding.detail),
         help: if is_rebuilt {
             "To keep the object, write the value as the API has it."

@@ -7,7 +7,7 @@ use crate::graph::{Graph, InstanceId, ParentLink};
 use crate::model::{
     AttributePath, Effect, Rule, Severity, Step, UnmanagedObject, Value, Values, View,
 };
-use crate::phrase::clip;
+use crate::phrase::{clip, some_of};
 use crate::predict::Instance;
 use crate::secrets::{MASK, Secrets};
 
@@ -72,6 +72,11 @@ impl<'s, 'a> InstanceContext<'s, 'a> {
     /// The references that this resource holds.
     pub fn links(&self) -> &'s [ParentLink<'a>] {
         self.graph.parents(self.id)
+    }
+
+    /// The addresses of the first few instances, for use in a sentence.
+    pub fn addresses(&self, ids: &[InstanceId]) -> String {
+        some_of(ids.iter().map(|&id| self.graph[id].address()), 3)
     }
 
     /// The false diffs that are for `rule` to report.

@@ -3,17 +3,23 @@
 mod builder;
 mod changed;
 mod context;
+mod data_loss;
+mod deferred_read;
 mod equivalent_value;
 mod help;
 mod hidden_destroy;
+mod index_shift;
 mod locate;
 mod lost_computed_value;
 mod missing;
+mod missing_moved;
 mod name_reference;
-mod plan_size;
+mod perpetual_diff;
 mod reordered_list;
 mod stripped_prefix;
+mod two_owners;
 mod unmanaged;
+mod unset_argument;
 mod wrong_environment_revision;
 
 use clap::ValueEnum;
@@ -21,7 +27,6 @@ use foldhash::HashSet;
 
 pub use context::RuleContext;
 pub use locate::Locator;
-pub use plan_size::plan_size;
 
 use self::builder::FindingBuilder;
 use crate::model::{AttributePath, Finding, Rule};
@@ -29,7 +34,7 @@ use crate::model::{AttributePath, Finding, Rule};
 /// How a rule runs. Its id, kind and summary are on [`Rule`], which stored files and reports need too.
 struct Entry {
     check: fn(&RuleContext<'_, '_>) -> Vec<FindingBuilder>,
-    /// The rules that a finding of this one silences: in its attribute or, where it has none, in its whole resource.
+    /// The rules that a confirmed finding of this one silences: in its attribute or, where it has none, in its whole resource.
     supersedes: &'static [Rule],
 }
 
@@ -38,7 +43,17 @@ fn entry(rule: Rule) -> Entry {
     let entry = |check, supersedes| Entry { check, supersedes };
     match rule {
         HiddenDestroy => entry(hidden_destroy::check, &[]),
-        WrongEnvironmentRevision => entry(wrong_environment_revision::check, &[]),
+        DataLoss => entry(data_loss::check, &[]),
+        TwoOwners => entry(two_owners::check, &[Missing, PerpetualDiff, UnsetArgument]),
+        PerpetualDiff => entry(
+            perpetual_diff::check,
+            &[ReorderedList, EquivalentValue, StrippedPrefix],
+        ),
+        UnsetArgument => entry(unset_argument::check, &[]),
+        MissingMoved => entry(missing_moved::check, &[DataLoss]),
+        IndexShift => entry(index_shift::check, &[DataLoss, UnsetArgument]),
+        DeferredRead => entry(deferred_read::check, &[]),
+        WrongEnvironmentRevision => entry(wrong_environment_revision::check, &[PerpetualDiff]),
         StrippedPrefix => entry(stripped_prefix::check, &[]),
         ReorderedList => entry(reordered_list::check, &[]),
         EquivalentValue => entry(equivalent_value::check, &[]),
@@ -75,7 +90,7 @@ pub fn judge(context: &RuleContext<'_, '_>, locator: &Locator<'_>) -> Vec<Findin
     };
 
     let mut silenced = HashSet::default();
-    for finding in &found {
+    for finding in found.iter().filter(|finding| finding.confirmed) {
         for &rule in entry(finding.rule).supersedes {
             silenced.insert((rule, finding.subject.clone(), attribute(finding)));
         }

@@ -51,9 +51,7 @@ fn help(object: &UnmanagedObject) -> String {
         return "This type has no importer. Delete the object and let Terraform create it, or ignore this finding.".into();
     };
     let label = block_label(object.name.as_deref().unwrap_or(&object.id));
-    // An instance key is printed as an HCL string, with its templates escaped.
-    let key = InstanceKey::Name(import_id.as_str().into()).to_string();
-    let id = &key[1..key.len() - 1];
+    let id = InstanceKey::quoted(import_id);
     format!(
         "To manage it, add this block and its resource:\nimport {{\n  to = {}.{label}\n  id = {id}\n}}",
         object.type_name

@@ -1,9 +1,13 @@
-//! One resource in detail: its views side by side, why it is replaced, and what dies with it. No I/O.
+//! Changes in words: one resource in all its views with its causes, and a whole plan as its causes. No I/O.
 
+mod also_destroyed;
 mod label;
+mod plan;
 mod rows;
 mod spelling;
 mod story;
+
+pub use plan::plan_causes;
 
 use crate::changes::Changes;
 use crate::graph::InstanceId;
@@ -29,7 +33,7 @@ pub fn detail(changes: &Changes<'_, '_>, id: InstanceId, secrets: &Secrets<'_>) 
         columns,
         rows,
         causes: story::causes(changes, id, secrets),
-        also_destroyed: story::also_destroyed(changes, id),
+        also_destroyed: also_destroyed::lines(changes, id),
         guarded: instance.prediction.prevents_destroy(),
     }
 }

@@ -4,68 +4,123 @@ use std::collections::HashSet;
 
 use super::label;
 use super::spelling::{masked, spell};
-use crate::changes::{Changes, EdgeKind, Event};
-use crate::compare::{Difference, DifferenceKind, Pair};
+use crate::changes::{Cause, Changes, Edit, Event, Fit};
+use crate::compare::{Difference, DifferenceKind};
 use crate::graph::InstanceId;
-use crate::model::{Action, Reason};
+use crate::model::{Action, Reason, Verdict};
 use crate::phrase::{clip_apart, some_of};
 use crate::predict::Instance;
 use crate::secrets::Secrets;
 
 const MOST_QUOTED: usize = 48;
 
-/// Why an instance is replaced, depth first.
+/// Why an instance is replaced, or what its update follows from, depth first.
 pub fn causes(
     changes: &Changes<'_, '_>,
     id: InstanceId,
     secrets: &Secrets<'_>,
 ) -> Vec<(usize, String)> {
     let graph = &changes.graph;
-    if graph[id].prediction.action != Action::Replace {
-        return Vec::new();
-    }
-    let mut lines = Vec::new();
-    let mut told = HashSet::new();
-    let mut pending = vec![(Event::Destroyed(id), EdgeKind::Follows, Some(id), 0)];
-    while let Some((event, edge, above, depth)) = pending.pop() {
+    let step = |event| Step {
+        cause: Cause {
+            event,
+            is_certain: true,
+        },
+        above: id,
+        depth: 0,
+    };
+    let mut pending: Vec<_> = match graph[id].prediction.action {
+        Action::Replace => vec![step(Event::Destroyed(id))],
+        _ => {
+            let following = changes
+                .edits(id)
+                .iter()
+                .rev()
+                .filter(|edit| !edit.following.inputs.is_empty());
+            following
+                .map(|edit| step(Event::Edited(id, edit.attribute.clone())))
+                .collect()
+        }
+    };
+    let (mut lines, mut told) = (Vec::new(), HashSet::new());
+    while let Some(step) = pending.pop() {
+        let Step {
+            cause: Cause { event, is_certain },
+            depth,
+            ..
+        } = &step;
         let is_new = told.insert(event.clone());
-        let causes = changes.causes(&event);
-        let whose = |at: InstanceId| {
-            if above == Some(at) {
-                "its".to_owned()
-            } else {
-                format!("{}'s", graph[at].address())
-            }
+        let causes = changes.causes(event);
+        let clause = clause(changes, &step, causes.is_empty(), secrets);
+        let opening = match (depth, is_certain) {
+            (0, _) => "",
+            (_, true) => "because ",
+            (_, false) => "probably because ",
         };
-        let clause = match &event {
-            Event::Created(at) => Some(format!("{} is created", graph[*at].address())),
-            Event::Edited(at, name) => Some(format!(
-                "{} {}",
-                whose(*at),
-                edit(&graph[*at], name, causes.is_empty(), secrets)
-            )),
-            Event::Destroyed(at) => match (reason(&graph[*at], causes.is_empty()), depth) {
-                ("", 0) => None,
-                (reason, 0) => Some(format!("it is replaced{reason}")),
-                (reason, _) => Some(format!("{} is replaced{reason}", graph[*at].address())),
-            },
-        };
-        let opening = match edge {
-            _ if depth == 0 => "",
-            EdgeKind::ProbablyFollows => "probably because ",
-            _ => "because ",
-        };
-        let below = depth + usize::from(clause.is_some());
         let again = if is_new || causes.is_empty() {
             ""
         } else {
             " (see above)"
         };
-        lines.extend(clause.map(|clause| (depth, format!("{opening}{clause}{again}"))));
+        let below = depth + usize::from(clause.is_some());
+        lines.extend(clause.map(|clause| (*depth, format!("{opening}{clause}{again}"))));
         let causes = causes.into_iter().rev().filter(|_| is_new);
-        pending.extend(causes.map(|(cause, edge)| (cause, edge, Some(event.instance()), below)));
+        pending.extend(causes.map(|cause| Step {
+            cause,
+            above: event.instance(),
+            depth: below,
+        }));
     }
     lines
+}
+
+/// A cause that is yet to be told.
+struct Step {
+    cause: Cause,
+    /// The instance of the line that it explains.
+    above: InstanceId,
+    depth: usize,
+}
+
+/// `None` where the event goes without saying.
+fn clause(
+    changes: &Changes<'_, '_>,
+    step: &Step,
+    is_origin: bool,
+    secrets: &Secrets<'_>,
+) -> Option<String> {
+    let instance = &changes.graph[step.cause.event.instance()];
+    let address = instance.address();
+    match &step.cause.event {
+        Event::Created(_) => Some(format!("{address} is created")),
+        Event::Deferred(_) => Some(format!("{address} is read only at apply")),
+        Event::Edited(_, name) if name.is_empty() => Some(format!(
+            "{address} is updated, though no value of it changes"
+        )),
+        Event::Edited(id, name) => {
+            let whose = if step.above == *id {
+                "its".to_owned()
+            } else {
+                format!("{address}'s")
+            };
+            let found = changes.edit(*id, name);
+            Some(format!(
+                "{whose} {}",
+                found.map_or_else(
+                    || format!("`{name}` forces it, though the plan shows no change there"),
+                    |found| edit(instance, found, is_origin, secrets),
+                )
+            ))
+        }
+        Event::Destroyed(_) if instance.prediction.action == Action::Delete => {
+            Some(format!("{address} is deleted"))
+        }
+        Event::Destroyed(_) => match (reason(instance, is_origin), step.depth) {
+            ("", 0) => None,
+            (reason, 0) => Some(format!("it is replaced{reason}")),
+            (reason, _) => Some(format!("{address} is replaced{reason}")),
+        },
+    }
 }
 
 /// Follows "is replaced".
@@ -89,13 +144,19 @@ fn reason(instance: &Instance<'_>, is_unexplained: bool) -> &'static str {
 }
 
 /// "`cidr` changes from "a" to "b"". Where the chain ends, it says where the change began.
-fn edit(instance: &Instance<'_>, name: &str, is_origin: bool, secrets: &Secrets<'_>) -> String {
+fn edit(
+    instance: &Instance<'_>,
+    edit: &Edit<'_>,
+    is_origin: bool,
+    secrets: &Secrets<'_>,
+) -> String {
     let prediction = &instance.prediction;
-    let forces = prediction.pending_in(name).any(|it| prediction.forces(it));
-    let differences: Vec<_> = prediction
-        .pending_in(name)
-        .filter(|it| !forces || prediction.forces(it))
-        .collect();
+    let all = edit
+        .differences
+        .iter()
+        .map(|explained| &explained.difference);
+    let forces = all.clone().any(|it| prediction.forces(it));
+    let differences: Vec<_> = all.filter(|it| !forces || prediction.forces(it)).collect();
     let clause = |difference: &&Difference<'_>| {
         let Difference {
             left_path,
@@ -136,60 +197,20 @@ fn edit(instance: &Instance<'_>, name: &str, is_origin: bool, secrets: &Secrets<
             ),
         }
     };
-    let has_drifted = instance.has_drifted(name)
-        || instance
-            .compare(
-                Pair::Refresh,
-                [instance.stored(), &instance.refreshed],
-                name,
-            )
-            .iter()
-            .any(Difference::is_real);
-    let origin = match () {
-        () if differences.is_empty() => {
-            return format!("`{name}` forces it, though the plan shows no change there");
+    let is_written = |it: &&Difference<'_>| instance.sets(&it.right_path) != Some(false);
+    let origin = match edit.verdict() {
+        Verdict::Drift => ", to undo what the refresh found",
+        Verdict::Perpetual => ", as it did in the last apply",
+        Verdict::Follows | Verdict::Moved | Verdict::False => "",
+        Verdict::Direct if instance.has_drifted(&edit.attribute) => {
+            ", after a change outside Terraform"
         }
-        () if !is_origin || !differences.iter().any(|it| it.is_real()) => "",
-        () if has_drifted => ", after a change outside Terraform",
-        () => ", as the configuration asks",
+        Verdict::Direct if !is_origin && edit.following.fit == Fit::No => {
+            ", in part by an edit of its own"
+        }
+        Verdict::Direct if !is_origin || !differences.iter().any(|it| it.is_real()) => "",
+        Verdict::Direct if differences.iter().any(is_written) => ", as the configuration asks",
+        Verdict::Direct => ", since the configuration does not set it",
     };
     format!("{}{origin}", some_of(differences.iter().map(clause), 2))
-}
-
-/// What is destroyed because an instance is, the unlisted first.
-pub fn also_destroyed(changes: &Changes<'_, '_>, id: InstanceId) -> Vec<String> {
-    let graph = &changes.graph;
-    let mut also_destroyed = changes.also_destroyed(id);
-    also_destroyed.sort_by_cached_key(|_, (_, edge)| !matches!(edge, EdgeKind::Hidden { .. }));
-    let line = |(at, (source, edge)): (InstanceId, (InstanceId, EdgeKind))| {
-        let instance = &graph[at];
-        let source = if source == id {
-            "this resource".to_owned()
-        } else {
-            graph[source].address().to_string()
-        };
-        let listed = if instance.prediction.action == Action::Replace {
-            "replaced"
-        } else {
-            "deleted"
-        };
-        let unguarded = if instance.prediction.prevents_destroy() {
-            "; its `prevent_destroy` does not stop that"
-        } else {
-            ""
-        };
-        let outcome = match edge {
-            EdgeKind::Hidden { is_certain: true } => {
-                format!("is destroyed with no line in the plan: it lies in {source}{unguarded}")
-            }
-            EdgeKind::Hidden { is_certain: false } => {
-                format!("may be destroyed with no line in the plan, if it lies in {source}")
-            }
-            EdgeKind::LiesIn => format!("is {listed} too: it lies in {source}"),
-            EdgeKind::Follows => format!("is {listed} too: it follows {source}"),
-            EdgeKind::ProbablyFollows => format!("is {listed} too: it probably follows {source}"),
-        };
-        format!("{} {outcome}", instance.address())
-    };
-    also_destroyed.into_iter().map(line).collect()
 }

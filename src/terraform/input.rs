@@ -8,7 +8,7 @@ use semver::Version;
 
 use super::backend::{Backend, DEFAULT_WORKSPACE};
 use super::config::{Configuration, VariableOptions, Variables};
-use super::document::{Named, holds_saved_plan};
+use super::document::{Document, Named, holds_saved_plan};
 use super::folder::Folder;
 use super::reader::{Reader, STDIN, is_stdin, no_state, not_a_plan};
 use super::workspace::{self, Workspace};
@@ -271,6 +271,19 @@ impl Inputs {
             }),
             ConfigChoice::At(folder) => Err(no_configuration(folder, "is not a folder")),
             _ => Ok(own),
+        }
+    }
+
+    /// A plan that was applied in `folder`, and what a report calls it.
+    pub fn applied_plan(&self, path: &Path, folder: &Folder) -> Result<(String, Plan)> {
+        let Named { name, document } = Reader::new(self.tf_binary.as_deref()).file(path, folder)?;
+        match document {
+            Document::Plan(plan) => Ok((name, *plan)),
+            Document::State(_) => Err(Error::new(
+                name,
+                "is a state, and --applied takes a plan",
+                "give the plan that was applied",
+            )),
         }
     }
 

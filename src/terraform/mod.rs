@@ -13,7 +13,6 @@ mod json;
 mod legacy_state;
 mod parallel;
 mod plan;
-#[expect(dead_code)]
 mod plan_config;
 mod provider_ref;
 mod reader;

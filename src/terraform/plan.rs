@@ -23,7 +23,6 @@ pub struct Plan {
     /// The creates and deferred reads, with null for their attributes. Sorted.
     pub added: Vec<Resource>,
     /// When it was made; Terraform says so since 1.5.
-    #[expect(dead_code)]
     pub made_at: Option<jiff::Timestamp>,
     /// Deposed objects that the plan deletes.
     pub cleanups: usize,

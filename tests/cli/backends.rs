@@ -131,7 +131,7 @@ fn a_pull_that_finds_no_state_is_an_error_unless_this_is_the_first_plan() {
         project
             .run("check infra --plan first.json")
             .exits(0)
-            .says("Terraform plans 1 change");
+            .says("plan: 1 change");
     }
 }
 

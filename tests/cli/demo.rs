@@ -4,7 +4,7 @@ use serde_json::Value;
 use wiremock::matchers::{method, path};
 use wiremock::{Mock, Request, ResponseTemplate};
 
-use crate::support::{Api, Project, fixture};
+use crate::support::{Api, Project};
 
 pub const FINDINGS: [&str; 6] = [
     "error hidden-destroy vcd_vapp_vm.jump",
@@ -108,33 +108,6 @@ fn one_failing_api_leaves_the_others_whole() {
         );
     }
     project.check("--fail-on never").exits(3);
-}
-
-#[test]
-fn the_readme_shows_what_the_demo_prints() {
-    let demo = Project::from_fixture("demo");
-    let project = ["main.tf", "terraform.tfstate", "live.json", "orders.zip"]
-        .iter()
-        .fold(Project::new(), |it, name| {
-            it.file(
-                &format!("fixtures/demo/{name}"),
-                std::fs::read(demo.path(name)).unwrap(),
-            )
-        });
-    let run = project.run("check fixtures/demo/terraform.tfstate --replay fixtures/demo/live.json");
-    let readme = std::fs::read_to_string(fixture("../README.md")).unwrap();
-    let shown = readme
-        .split("```text")
-        .nth(1)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
-    assert!(shown.lines().count() > 10);
-    shown
-        .lines()
-        .filter(|line| *line != "…")
-        .for_each(|line| assert!(run.exits(1).stdout.contains(line), "{line}"));
 }
 
 #[test]

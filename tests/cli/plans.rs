@@ -213,13 +213,13 @@ fn a_child_may_belong_to_another_provider_or_spell_its_parent_in_another_case() 
         "helm_release.here",
     ];
     assert_eq!(
-        run.findings(),
+        run.alarms(),
         doomed.map(|address| format!("error hidden-destroy {address}"))
     );
 }
 
 #[test]
-fn the_report_ends_with_the_true_size_of_the_plan() {
+fn the_report_gives_the_true_size_of_the_plan() {
     let stored = json!({"id": "1", "ttl": "1h", "size": 1});
     let namespace = |name| json!({"id": name, "metadata": [{"name": name, "namespace": "shop"}]});
     let plan = plan(&[
@@ -235,12 +235,8 @@ fn the_report_ends_with_the_true_size_of_the_plan() {
         Change::keep("kubernetes_config_map.settings", namespace("settings")),
     ]);
     let run = Project::new().pipe(&plan, "check --plan - --offline");
-    assert!(
-        run.stdout.ends_with(
-            "Terraform plans 5 changes: 2 are false, 3 are real, and 1 destroy is not listed\n"
-        ),
-        "{run:#?}"
-    );
+    run.says("plan: 5 changes, 3 to read, and 1 destroy that it does not list");
+    assert!(!run.stdout.contains(" real\n"));
 }
 
 /// The text report on one change to `acme_a.x`, whose block has these `expressions`.
@@ -264,29 +260,37 @@ fn a_change_is_false_only_if_nothing_that_was_asked_for_rides_on_it() {
         change(edits("rule", json!([{}]))).and(json!({"after_unknown": {"rule": [{"peer": true}]}}))
     };
     for (change, expressions, size) in [
-        (replace(edits("on", json!(false))), json!({}), "1 is false"),
-        (replace(edits("note", json!(null))), json!({}), "1 is real"),
-        (replace(edits("tags", json!({}))), json!({}), "1 is real"),
-        (unknown_peer(&replace), json!({"rule": [{}]}), "1 is false"),
+        (
+            replace(edits("on", json!(false))),
+            json!({}),
+            "none to read",
+        ),
+        (replace(edits("note", json!(null))), json!({}), "1 to read"),
+        (replace(edits("tags", json!({}))), json!({}), "1 to read"),
+        (
+            unknown_peer(&replace),
+            json!({"rule": [{}]}),
+            "none to read",
+        ),
         (
             unknown_peer(&replace),
             json!({"rule": [{"peer": {"references": ["acme_b.y"]}}]}),
-            "1 is real",
+            "1 to read",
         ),
         (
             unknown_peer(&update),
             json!({"rule": {"constant_value": [{}]}}),
-            "1 is false",
+            "none to read",
         ),
         // The outline omits a `dynamic` block.
-        (unknown_peer(&update), json!({}), "1 is real"),
+        (unknown_peer(&update), json!({}), "1 to read"),
     ] {
         with_outline(change, expressions).says(size);
     }
     with_outline(update(edits("note", json!("b"))), json!({}))
         .says("has a false diff beside a real change");
     let successor = update(json!({"note": "b"})).and(json!({"actions": ["create", "forget"]}));
-    with_outline(successor, json!({})).says("plans 1 change");
+    with_outline(successor, json!({})).says("plan: 1 change");
 }
 
 #[test]

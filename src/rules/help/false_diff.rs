@@ -1,9 +1,10 @@
 //! The wording and the edit that the three rules about spelling and order share.
 
 use crate::catalog::Stores;
-use crate::changes::{Cost, FalseDiff, may_be_false};
+use crate::changes::{Cost, FalseDiff, may_be_false, without_common_elements};
 use crate::compare::{Difference, DifferenceKind, Pair};
-use crate::model::{Effect, Repair, Rule, Severity, Value, View};
+use crate::model::{AttributePath, Effect, Repair, Rule, Severity, Value, View};
+use crate::phrase::some_of;
 use crate::predict::Instance;
 use crate::quirks;
 use crate::rules::FindingBuilder;
@@ -186,6 +187,23 @@ pub fn contrast(
     match (left, right) {
         (Value::Null, _) if is_secret_entry => format!("{name} has an entry only {there}"),
         (_, Value::Null) if is_secret_entry => format!("{name} has an entry only {here}"),
+        (Value::List(_), Value::List(_))
+            if let [lost, Value::Null] = without_common_elements(left, right)
+                && !lost.is_null()
+                && !right.is_empty() =>
+        {
+            format!("{name} has {} only {here}", elements(context, path, &lost))
+        }
+        (Value::List(_), Value::List(_))
+            if let [Value::Null, gained] = without_common_elements(left, right)
+                && !gained.is_null()
+                && !left.is_empty() =>
+        {
+            format!(
+                "{name} has {} only {there}",
+                elements(context, path, &gained)
+            )
+        }
         (Value::List(_), _) | (_, Value::List(_)) => {
             format!("{name} is {old} {here} and {new} {there}")
         }
@@ -196,4 +214,13 @@ pub fn contrast(
         }
         _ => format!("{name} is {old} {here} and {new} {there}"),
     }
+}
+
+fn elements(context: &InstanceContext<'_, '_>, path: &AttributePath, list: &Value) -> String {
+    some_of(
+        list.items()
+            .iter()
+            .map(|element| context.quote(path, element)),
+        3,
+    )
 }

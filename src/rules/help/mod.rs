@@ -2,5 +2,7 @@
 
 pub mod drift;
 pub mod false_diff;
+pub mod moved;
 pub mod parent_id;
+pub mod stored_value;
 pub mod variables;

@@ -65,15 +65,26 @@ impl PlanConfiguration {
             .map(|block| block["expressions"].get(argument).is_some())
     }
 
-    /// Whether the block sets `path` in any of its nested blocks, or sets an expression above it.
-    pub fn sets(&self, address: &Address, path: &AttributePath) -> Option<bool> {
+    /// Whether the block sets `path` in any of its nested blocks, or sets an expression above it. `None` where
+    /// `planned` has elements that a `dynamic` block, which the outline omits, may have made.
+    pub fn sets(&self, address: &Address, path: &AttributePath, planned: &Value) -> Option<bool> {
         let mut bodies = vec![&self.blocks.get(&address.block())?["expressions"]];
+        let mut blocks = vec![planned];
         for key in path.keys() {
             let written: Vec<_> = bodies.iter().filter_map(|body| body.get(key)).collect();
             if written.iter().any(|part| is_expression(part)) {
                 return Some(true);
             }
             bodies = written.into_iter().flat_map(Value::members).collect();
+            blocks = blocks
+                .into_iter()
+                .flat_map(|block| block[key].members())
+                .collect();
+            let has_list =
+                blocks.iter().any(|block| matches!(block, Value::Map(_))) && path.has_index();
+            if has_list && blocks.len() > bodies.len() && Some(key) != path.keys().last() {
+                return None;
+            }
         }
         Some(!bodies.is_empty())
     }

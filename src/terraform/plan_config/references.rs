@@ -24,7 +24,8 @@ impl PlanConfiguration {
             .collect();
         // Each reference is followed by its shorter prefixes.
         references.dedup_by(|later, earlier| {
-            later.attribute.is_none() && later.address.block() == earlier.address.block()
+            *later == *earlier
+                || later.attribute.is_none() && later.address.block() == earlier.address.block()
         });
         references
     }
@@ -32,7 +33,9 @@ impl PlanConfiguration {
     /// Whether an argument passes through something that the outline does not follow, such as a local value.
     pub fn hides_references(&self, address: &Address, argument: &str) -> bool {
         let is_hidden = |text: &str| {
-            text.starts_with("local.") || text.starts_with("each.") || text == "count.index"
+            ["local.", "each.", "count.", "module."]
+                .iter()
+                .any(|start| text.starts_with(start))
         };
         self.writes(address, argument) != Some(true)
             || self
@@ -103,9 +106,9 @@ impl PlanConfiguration {
     fn resource_named(&self, module: &ModulePath, text: &str) -> Option<Reference> {
         let (target, attribute) = match text.parse::<Address>() {
             Ok(target) => (target, None),
-            Err(_) => text
-                .rsplit_once('.')
-                .and_then(|(target, name)| Some((target.parse().ok()?, Some(name.into()))))?,
+            Err(_) => text.rsplit_once('.').and_then(|(target, name)| {
+                Some((target.parse().ok()?, Some(name.split('[').next()?.into())))
+            })?,
         };
         let address = Address {
             module: module.clone(),

@@ -159,6 +159,30 @@ impl Run {
             .collect()
     }
 
+    /// Each change as `verdict address`, and after `<` the roots of one that follows.
+    #[track_caller]
+    pub fn verdicts(&self) -> Vec<String> {
+        let line = |change: &Value| {
+            let [verdict, address] =
+                ["verdict", "address"].map(|field| change[field].as_str().unwrap());
+            let roots = change["roots"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter(|_| verdict == "follows");
+            let roots: String = roots
+                .map(|root| format!(" < {}", root.as_str().unwrap()))
+                .collect();
+            format!("{verdict} {address}{roots}")
+        };
+        self.json()["changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
+    }
+
     /// The findings that are more than notes.
     #[track_caller]
     pub fn alarms(&self) -> Vec<String> {

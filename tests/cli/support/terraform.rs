@@ -12,8 +12,12 @@ fn identity(address: &str) -> Value {
     let [module @ .., type_name, name] = parts.as_slice() else {
         panic!("not an address: {address}")
     };
+    let (module, mode) = match module {
+        [module @ .., "data"] => (module, "data"),
+        _ => (module, "managed"),
+    };
     json!({
-        "address": address, "module_address": module.join("."), "mode": "managed", "type": type_name, "name": name,
+        "address": address, "module_address": module.join("."), "mode": mode, "type": type_name, "name": name,
         "index": index.parse::<Value>().unwrap(), "provider_name": type_name.split('_').next(),
     })
 }
@@ -33,7 +37,7 @@ pub fn state(resources: &[(&str, Value)]) -> String {
         let it = identity(tainted.unwrap_or(address));
         let instance = json!({"index_key": it["index"], "status": tainted.map(|_| "tainted"), "attributes": attributes});
         json!({
-            "module": it["module_address"], "mode": "managed", "type": it["type"], "name": it["name"],
+            "module": it["module_address"], "mode": it["mode"], "type": it["type"], "name": it["name"],
             "provider": format!("provider.{}", it["provider_name"].as_str().unwrap()), "instances": [instance],
         })
     };
@@ -48,6 +52,7 @@ pub struct Change {
     entry: Value,
     change: Value,
     stored: Option<Value>,
+    block: Option<Value>,
 }
 
 impl Change {
@@ -58,6 +63,7 @@ impl Change {
             entry: identity(address),
             change,
             stored: None,
+            block: None,
         }
     }
 
@@ -71,6 +77,44 @@ impl Change {
 
     pub fn delete(address: &str, values: Value) -> Self {
         Self::new(address, &["delete"], values, Value::Null)
+    }
+
+    /// A data source that is read only at apply, though it has these known arguments.
+    pub fn read(address: &str, arguments: Value, results: &[&str]) -> Self {
+        let read = Self::new(address, &["read"], Value::Null, arguments);
+        read.because(json!({"action_reason": "read_because_dependency_pending"}))
+            .unknown(results)
+    }
+
+    /// These top-level attributes are known only after apply.
+    pub fn unknown(mut self, names: &[&str]) -> Self {
+        for name in names {
+            self.change["after"].as_object_mut().unwrap().remove(*name);
+            self.change["after_unknown"][name] = true.into();
+        }
+        self
+    }
+
+    /// Puts its block into the plan's outline. Each argument is a list of references, or else a constant.
+    pub fn written(self, arguments: Value) -> Self {
+        let expression = |(name, value): (&String, &Value)| match value {
+            Value::Array(references) => (name.clone(), json!({"references": references})),
+            constant => (name.clone(), json!({"constant_value": constant})),
+        };
+        let mut expressions: serde_json::Map<_, _> = arguments
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(expression)
+            .collect();
+        let depends_on = expressions
+            .remove("depends_on")
+            .map(|list| list["references"].clone());
+        let block = json!({"expressions": expressions, "depends_on": depends_on});
+        Self {
+            block: Some(with(identity(&self.address), block)),
+            ..self
+        }
     }
 
     /// `edits` are laid over `before`.
@@ -152,6 +196,7 @@ pub fn plan(changes: &[Change]) -> String {
         json!({"address": it.entry["module_address"], "resources": [resource]})
     });
     json!({
+        "configuration": {"root_module": {"resources": changes.iter().filter_map(|it| it.block.as_ref()).collect::<Vec<_>>()}},
         "format_version": "1.2", "terraform_version": "1.9.0", "planned_values": {},
         "resource_changes": listed.collect::<Vec<_>>(), "resource_drift": drift.collect::<Vec<_>>(),
         "prior_state": {"values": {"root_module": {"child_modules": modules.collect::<Vec<_>>()}}},

@@ -1,7 +1,7 @@
 //! Finds each resource's provider block, and asks the APIs, or a snapshot, about all root modules at once.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::files;
 use crate::model::{
     Account, Context, Live, LiveInstance, Observation, ProviderBlock, ProviderRef, Remark,
-    Resource, UnmanagedObject,
+    Resource, UnmanagedObject, Value,
 };
 use crate::providers::{self, Group};
 use crate::snapshot::Snapshot;
@@ -42,7 +42,9 @@ pub struct LiveResults {
 }
 
 /// The resources to ask about under one provider configuration, by root module and position.
-type Wanted<'s> = IndexMap<(&'s str, ProviderBlock), Vec<(usize, usize)>>;
+type Wanted<'s> = IndexMap<(&'s str, ProviderBlock, KeyFiles), Vec<(usize, usize)>>;
+/// The files that a provider block names. One relative path may mean another account in each folder.
+type KeyFiles = Vec<PathBuf>;
 
 pub fn observe(
     root_modules: &[RootModule],
@@ -72,7 +74,8 @@ pub fn observe(
                 live.credentials
                     .extend(providers::credentials(name, &block, &options.environment));
                 let context = providers::context(name, &block, &options.environment);
-                let entry = wanted.entry((name, block));
+                let key_files = key_files(&block, &root_module.folder.path);
+                let entry = wanted.entry((name, block, key_files));
                 let group = entry.index();
                 entry.or_default();
                 (group, context.into())
@@ -105,6 +108,14 @@ pub fn observe(
         LiveSource::Apis(network) => live.ask(root_modules, rules, &wanted, network, options)?,
     }
     Ok(live)
+}
+
+fn key_files(block: &ProviderBlock, folder: &Path) -> KeyFiles {
+    let texts = block.arguments.values().filter_map(Value::as_str);
+    let files = texts
+        .map(|text| folder.join(text))
+        .filter(|path| path.is_file());
+    files.filter_map(|file| file.canonicalize().ok()).collect()
 }
 
 fn provider_block(
@@ -158,7 +169,7 @@ impl LiveResults {
             wanted
                 .iter()
                 .zip(&drift_tests)
-                .map(|(((provider, block), places), has_drifted)| Group {
+                .map(|(((provider, block, _), places), has_drifted)| Group {
                     all_managed: options.unmanaged.then_some(&all_managed),
                     has_drifted,
                     provider,

@@ -6,7 +6,6 @@ use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::graph::InstanceId;
 use crate::model::{Action, Value};
 use crate::predict::{Basis, Instance};
-use crate::terraform::config::Origin;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DriftOutcome {
@@ -39,6 +38,8 @@ pub enum DriftOutcome {
     Unseen,
     Ignored,
     Deleted,
+    /// It leaves the configuration only through a root variable's default.
+    DroppedByDefault,
     /// It has only lost the ID of an object that is gone.
     LostId(InstanceId),
 }
@@ -50,6 +51,9 @@ pub fn drift_outcome(
     drift: &[Difference<'_>],
 ) -> DriftOutcome {
     let prediction = &instance.prediction;
+    if instance.is_dropped_by_default() {
+        return DriftOutcome::DroppedByDefault;
+    }
     if prediction.action.leaves_state() {
         return DriftOutcome::Deleted;
     }
@@ -158,7 +162,7 @@ fn rests_on_default(instance: &Instance<'_>, drift: &Difference<'_>) -> bool {
     let variables = &instance.root_module.variables;
     let members = instance.stored().at(&drift.left_path).items();
     let is_contradicted = |name: &str| {
-        matches!(variables.origin(name), Some(Origin::Default))
+        variables.has_default(name)
             && !variables
                 .get(name)
                 .is_some_and(|default| members.contains(default))

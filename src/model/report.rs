@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Address, Finding, JudgedChange, Location, PlanCause, Severity};
@@ -37,6 +39,15 @@ impl Report {
             .count()
     }
 
+    /// Each state that the user named must be examined. A search also finds states that hold only other types.
+    fn is_unexamined(&self) -> bool {
+        let unexamined = self.sources.iter().filter(|source| source.unexamined);
+        let names: HashSet<_> = unexamined.map(|source| &source.name).collect();
+        let is_examined = |resource: &Coverage| !names.contains(&resource.source);
+        !names.is_empty()
+            && (self.skipped_roots.is_none() || !self.resources.iter().any(is_examined))
+    }
+
     /// Why a run without findings would still not mean "clean".
     pub fn incomplete(&self) -> Option<&'static str> {
         if self
@@ -58,7 +69,7 @@ impl Report {
             Some("some live objects could not be listed")
         } else if self.sources.iter().any(|source| source.plan_errored) {
             Some("the plan stopped at an error")
-        } else if self.sources.iter().any(|source| source.unexamined) {
+        } else if self.is_unexamined() {
             Some("no resource could be examined")
         } else {
             None

@@ -164,6 +164,12 @@ impl<'a> Instance<'a> {
             .flat_map(|argument| argument.variables_at(path))
     }
 
+    /// Whether `count` or `for_each` leaves it out through a root variable's default, which the state so contradicts.
+    pub fn is_dropped_by_default(&self) -> bool {
+        let mut names = self.prediction.dropped_by.iter();
+        names.any(|name| self.root_module.variables.has_default(name))
+    }
+
     /// Whether the configuration sets a top-level argument; `None` where nothing tells.
     pub fn writes(&self, name: &str) -> Option<bool> {
         match &self.prediction.configured {

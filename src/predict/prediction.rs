@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use compact_str::CompactString;
+
 use super::Instance;
 use crate::catalog::Drift;
 use crate::compare::{Difference, DifferenceKind, Pair};
@@ -23,6 +25,8 @@ pub struct Prediction<'a> {
     pub pending: Vec<Difference<'a>>,
     /// The paths whose change forces a replacement.
     pub forcing: Vec<AttributePath>,
+    /// The root module's variables behind the `count` or `for_each` that leaves the instance out.
+    pub dropped_by: Vec<CompactString>,
 }
 
 /// Where the desired values come from.

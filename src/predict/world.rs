@@ -44,6 +44,13 @@ pub fn predictions<'a>(
             .iter()
             .map(|address| evaluator.resource(address))
             .collect();
+        let undeclared = declared
+            .iter()
+            .zip(&addresses)
+            .filter(|(declared, _)| may_delete && matches!(declared, Declared::No));
+        let mut dropped_by: HashMap<_, _> = undeclared
+            .map(|(_, address)| (address, evaluator.repetition_variables(address)))
+            .collect();
         let problems = evaluator.problems();
         drop(evaluator);
         let prediction = |(position, declared): (usize, Declared)| match declared {
@@ -63,6 +70,7 @@ pub fn predictions<'a>(
                 Prediction {
                     basis: Basis::Configuration,
                     action,
+                    dropped_by: dropped_by.remove(&addresses[position]).unwrap_or_default(),
                     ..Prediction::default()
                 }
             }

@@ -402,3 +402,30 @@ pub fn clean(report: &Report) -> Option<String> {
         },
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Rule;
+    use crate::policy::samples::finding;
+
+    #[test]
+    fn the_detail_says_when_the_object_last_changed_and_by_whom() {
+        let shown = |by: Option<&str>| {
+            let at = "2026-03-01T02:15:09Z".parse().unwrap();
+            detail(&Finding {
+                detail: "it differs".into(),
+                last_changed: Some(LastChanged {
+                    at,
+                    by: by.map(Into::into),
+                }),
+                ..finding(Rule::Changed, "a.b", "")
+            })
+        };
+        assert_eq!(shown(None), "it differs; last changed 2026-03-01 02:15 UTC");
+        assert_eq!(
+            shown(Some("ops")),
+            "it differs; last changed 2026-03-01 02:15 UTC by ops"
+        );
+    }
+}

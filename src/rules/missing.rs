@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext};
+use super::help::variables::DROPPED_BY_DEFAULT;
 use crate::catalog::Drift;
 use crate::model::{Action, Effect, Live, ProviderRef, Rule, Severity};
 use crate::predict::{Basis, Instance, PredictedModule};
@@ -65,6 +66,12 @@ fn of_instance(
             Effect::Create,
             "apply will create it anew",
             "If it was deleted on purpose, remove it from the configuration. If it lives on under another ID, import that.",
+        ),
+        _ if instance.is_dropped_by_default() => (
+            Severity::Error,
+            Effect::None,
+            "may still be wanted",
+            DROPPED_BY_DEFAULT,
         ),
         action if is_dropped || action.leaves_state() => (
             Severity::Note,

@@ -160,3 +160,34 @@ fn a_list_that_only_lost_the_id_of_a_missing_object_is_a_note() {
         assert!(found[1].starts_with("error changed"), "{found:?}");
     }
 }
+
+#[test]
+fn a_default_that_drops_an_instance_does_not_excuse_its_drift_or_its_absence() {
+    let api = Api::start();
+    let variable = "variable \"copies\" { default = 0 }";
+    let project =
+        renamed(&api, "count = var.copies\nname = \"old\"").file("variables.tf", variable);
+    project
+        .run("check")
+        .exits(1)
+        .says("(var.copies is taken to have its default)");
+    project
+        .run("check --var copies=0")
+        .exits(0)
+        .says("apply will destroy it");
+
+    api.answer(
+        "/v2/load_balancers/gone",
+        404,
+        json!({"id": "not_found", "message": "not found"}),
+    );
+    project.write(
+        "terraform.tfstate",
+        state(&[(BALANCER, json!({"id": "gone"}))]),
+    );
+    project
+        .run("check")
+        .exits(1)
+        .says("is gone, and may still be wanted");
+    project.run("check --var copies=0").exits(0);
+}

@@ -189,3 +189,40 @@ fn strict_minds_only_the_unread_types_of_the_supported_apis() {
             .exits(exit);
     }
 }
+
+#[test]
+fn a_root_of_other_types_alone_leaves_the_search_complete_if_another_was_examined() {
+    let project = monorepo().file(
+        "pets/terraform.tfstate",
+        state(&[("random_pet.it", tag("a"))]),
+    );
+    let run = project.run("check --recursive --offline");
+    run.exits(0)
+        .says("root: pets/terraform.tfstate: no findings; 0 of 1 resource checked");
+    project.run("check pets --recursive --offline").exits(3);
+}
+
+#[test]
+fn roots_that_name_a_key_file_alike_each_use_their_own() {
+    let api = Api::start();
+    let project = Project::new();
+    for name in ["a", "b"] {
+        let provider = format!(
+            "provider \"vcd\" {{\n url = \"{}/api\"\n org = \"acme\"\n auth_type = \"api_token_file\"\n \
+             api_token_file = \"token.json\"\n allow_api_token_file = true\n}}\nresource \"vcd_vapp\" \"it\" {{}}",
+            api.url()
+        );
+        project.write(&format!("{name}/main.tf"), provider);
+        project.write(
+            &format!("{name}/terraform.tfstate"),
+            state(&[("vcd_vapp.it", tag(name))]),
+        );
+    }
+    project.write("a/token.json", "{}");
+    project.write("b/token.json", r#"{"refresh_token": "test-token"}"#);
+    let report = project.check("--recursive").json();
+    assert_ne!(
+        report["resources"][0]["reason"],
+        report["resources"][1]["reason"]
+    );
+}

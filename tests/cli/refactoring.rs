@@ -6,8 +6,8 @@ use crate::support::{Project, state};
 
 const LOST_RECORD: &str = "error hidden-destroy digitalocean_record.www";
 
-/// The alarms for a domain `old` and its record, which spells the domain's name out.
-fn alarms(blocks: &str) -> Vec<String> {
+/// A domain `old` and its record, which spells the domain's name out.
+fn project(blocks: &str) -> Project {
     let record = json!({"id": "1", "domain": "example.com", "type": "A", "name": "www", "value": "192.0.2.1"});
     let stored = state(&[
         (
@@ -26,7 +26,11 @@ fn alarms(blocks: &str) -> Vec<String> {
         {blocks}"#
     );
     let project = Project::new().file("terraform.tfstate", stored);
-    project.file("main.tf", main).check("--offline").alarms()
+    project.file("main.tf", main)
+}
+
+fn alarms(blocks: &str) -> Vec<String> {
+    project(blocks).check("--offline").alarms()
 }
 
 fn renamed(from: &str, more: &str) -> String {
@@ -70,4 +74,14 @@ fn an_object_that_is_forgotten_takes_no_child_with_it() {
     };
     assert!(alarms(&replaced(false)).is_empty());
     assert_eq!(alarms(&replaced(true)), [LOST_RECORD]);
+}
+
+#[test]
+fn a_predicted_destroy_says_where_the_variable_behind_it_came_from() {
+    let domain =
+        "variable \"name\" {}\nresource \"digitalocean_domain\" \"old\" { name = var.name }";
+    let run = project(domain)
+        .env("TF_VAR_name", "example.net")
+        .run("check --offline");
+    run.exits(1).says("(var.name is from TF_VAR_name)");
 }

@@ -1,5 +1,6 @@
 //! Says what the next apply does about drift, and what the user can do.
 
+use super::variables::{AGREED_BY_DEFAULT, DROPPED_BY_DEFAULT};
 use crate::catalog::{Drift, Read, Update};
 use crate::changes::DriftOutcome;
 use crate::compare::Difference;
@@ -82,12 +83,12 @@ impl Consequence {
                     format!("{KEEP} Its value there {why}."),
                 )
             }
-            DriftOutcome::AgreedByDefault => Self::error(
-                Effect::None,
-                "apply may undo that",
-                "The configuration agrees only through a variable's default, and the state holds another value. Give \
-                 the value that is applied with --var or --var-file, or give a plan (--plan).",
-            ),
+            DriftOutcome::AgreedByDefault => {
+                Self::error(Effect::None, "apply may undo that", AGREED_BY_DEFAULT)
+            }
+            DriftOutcome::DroppedByDefault => {
+                Self::error(Effect::None, "apply may undo that", DROPPED_BY_DEFAULT)
+            }
             DriftOutcome::Misplaced => Self {
                 severity: Severity::Warning,
                 ..Self::note(

@@ -36,6 +36,11 @@ impl Variables {
         self.origins.get(name)
     }
 
+    /// Whether nothing that was read sets the variable.
+    pub fn has_default(&self, name: &str) -> bool {
+        matches!(self.origin(name), Some(Origin::Default))
+    }
+
     /// "var.region is from prod.tfvars".
     pub fn provenance(&self, name: &str) -> Option<String> {
         Some(match self.origin(name)? {

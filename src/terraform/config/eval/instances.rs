@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use compact_str::CompactString;
+
 use super::super::syntax::Block;
 use super::module_instance::{Caller, Expansion, ModuleInstance, Presence, Repetition};
 use super::term::{Shape, Term};
@@ -66,6 +68,33 @@ impl Expansion {
 }
 
 impl<'a> Evaluator<'a> {
+    /// The root module's variables behind the `count` or `for_each` of the block, and of the module calls above it.
+    pub fn repetition_variables(&self, address: &Address) -> Vec<CompactString> {
+        let (steps, mut names) = (&address.module.0, Vec::new());
+        for depth in 0..=steps.len() {
+            let Presence::Present(module) = self.module(&ModulePath(steps[..depth].to_vec()))
+            else {
+                break;
+            };
+            let block = match steps.get(depth) {
+                Some(step) => module.node.module.calls.get(&step.name),
+                None => module.node.module.resource(address),
+            };
+            if let Some(block) = block {
+                self.expansion(&module, block);
+                let known = module.repetition_variables.borrow();
+                names.extend(
+                    known
+                        .get(&std::ptr::from_ref(block))
+                        .into_iter()
+                        .flatten()
+                        .cloned(),
+                );
+            }
+        }
+        names
+    }
+
     pub(super) fn expansion(&self, module: &Rc<ModuleInstance<'a>>, block: &Block) -> Expansion {
         let (count, for_each) = (block.body.get("count"), block.body.get("for_each"));
         let enabled = || block.body.block("lifecycle")?.body.get("enabled");
@@ -87,7 +116,15 @@ impl<'a> Evaluator<'a> {
                 is_disabled: value.flag().is_some(),
             },
         };
-        let compute = || expand(self.term(written, Scope::of(module)));
+        let compute = || {
+            let value = self.term(written, Scope::of(module));
+            let names = value.whole_origin().variables().cloned().collect();
+            module
+                .repetition_variables
+                .borrow_mut()
+                .insert(block, names);
+            expand(value)
+        };
         self.memoised(
             &module.expansions,
             &std::ptr::from_ref(block),

@@ -32,6 +32,8 @@ pub struct ModuleInstance<'a> {
     /// The costly expressions that are the same in every repetition, and whether they met an unknown.
     pub invariants: RefCell<HashMap<*const Expr, (Term, bool)>>,
     pub expansions: Memo<*const Block, Expansion>,
+    /// The root module's variables behind each expansion.
+    pub repetition_variables: RefCell<HashMap<*const Block, Vec<CompactString>>>,
 }
 
 pub struct Caller<'a> {
@@ -74,6 +76,7 @@ impl<'a> ModuleInstance<'a> {
             named: Memo::default(),
             invariants: RefCell::default(),
             expansions: Memo::default(),
+            repetition_variables: RefCell::default(),
         }
     }
 

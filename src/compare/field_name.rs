@@ -12,6 +12,28 @@ const FORMS_OF_REFERENCE: [&str; 8] = [
     "uri",
 ];
 
+/// Words that say that a field is matched or shown as it is written, whatever else its name holds.
+const TEXT: [&str; 12] = [
+    "regex", "regexp", "search", "match", "label", "tag", "comment", "suffix", "literal",
+    "template", "response", "signed",
+];
+
+/// Words that say that a list is gone through in order.
+const SEQUENCES: [&str; 9] = [
+    "chain",
+    "chained",
+    "escalation",
+    "order",
+    "ordered",
+    "priority",
+    "fallback",
+    "sequence",
+    "approval",
+];
+
+/// Words that tell a cryptographic key from the key of a map or a cache.
+const CRYPTOGRAPHY: [&str; 6] = ["kms", "crypto", "encryption", "signing", "id", "arn"];
+
 /// The path of a field, with dots and without indexes.
 #[derive(Clone, Copy)]
 pub struct FieldName<'p>(pub &'p str);
@@ -23,15 +45,25 @@ impl FieldName<'_> {
         words(own_name).iter().any(|word| is_any(word, nouns))
     }
 
+    /// Whether the field's own name says that it holds text: `window_label` is no duration, nor `rule_name` a document.
+    pub fn is_text(self) -> bool {
+        let is_name = self.0.ends_with("_name") || self.0.ends_with("_names");
+        is_name || self.has_any(&TEXT)
+    }
+
+    pub fn is_sequence(self) -> bool {
+        words(self.0).iter().any(|word| is_any(word, &SEQUENCES))
+    }
+
     /// Whether the field holds an object of this kind: `kms_key_id` holds a `cryptoKeys`, and `key_prefix` does not.
     pub fn refers_to(self, kind: &str) -> bool {
-        let Some(noun) = words(kind).pop() else {
+        let (Some(noun), own) = (words(kind).pop(), words(self.0)) else {
             return false;
         };
-        words(self.0)
-            .iter()
-            .rfind(|word| !is_any(word, &FORMS_OF_REFERENCE))
-            .is_some_and(|word| is_any(word, &[&noun]))
+        let has_any = |nouns| own.iter().any(|word| is_any(word, nouns));
+        let is_other_key = is_any(&noun, &["key"]) && !has_any(&CRYPTOGRAPHY[..]);
+        let head = own.iter().rfind(|word| !is_any(word, &FORMS_OF_REFERENCE));
+        head.is_some_and(|word| is_any(word, &[&noun])) && !is_other_key && !has_any(&TEXT[..])
     }
 }
 

@@ -17,6 +17,7 @@ mod tests;
 
 pub use difference::{Difference, DifferenceKind, Equivalence};
 pub use document::parse as parse_document;
+pub use field_name::words;
 pub use grammar::aws::AwsScope;
 
 use crate::catalog::{ConditionScope, Drift, Normaliser, SchemaNode};

@@ -5,11 +5,28 @@ use std::collections::BTreeSet;
 use super::grammar::aws::account_of_root;
 use crate::model::Value;
 
+/// A statement with any other member is in another language, where the first that matches may decide.
+const ELEMENTS: [&str; 9] = [
+    "Sid",
+    "Effect",
+    "Principal",
+    "NotPrincipal",
+    "Action",
+    "NotAction",
+    "Resource",
+    "NotResource",
+    "Condition",
+];
+
 /// One form for all wordings of a policy; `None` for any other document.
 pub fn canonical(document: &Value) -> Option<Value> {
     let statements = document.get("Statement")?.members();
     let statement = |statement: &Value| {
         statement.get("Effect")?;
+        statement
+            .entries()
+            .all(|(name, _)| ELEMENTS.contains(&name))
+            .then_some(())?;
         let fields = statement
             .entries()
             .filter(|(name, value)| !(*name == "Sid" && value.as_str() == Some("")));

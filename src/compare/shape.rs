@@ -59,7 +59,13 @@ pub fn is_expected(shape: Equivalence, place: &SchemaNode<'_>) -> bool {
         Equivalence::SshKey => &["key"],
         _ => &[],
     };
-    place.facts.parsed || FieldName(place.path()).has_any(nouns)
+    let field = FieldName(place.path());
+    // The prefix of an address is a network, and that of anything else is text.
+    let is_prefix = field.has_any(&["prefix"]) && shape != Equivalence::IpAddress;
+    // Of a processor, `60m` is sixty thousandths.
+    let is_amount = field.has_any(&["cpu"]);
+    let is_other = field.is_text() || is_prefix || is_amount;
+    place.facts.parsed || field.has_any(nouns) && !is_other
 }
 
 pub fn shared(a: &str, b: &str) -> Option<Equivalence> {
@@ -85,12 +91,13 @@ pub fn shared(a: &str, b: &str) -> Option<Equivalence> {
     }
 }
 
-/// A web path may start with `/subscriptions/` too, and there case counts.
+/// A web path may start with `/subscriptions/` too. There case counts, as in the name of a stored file.
 pub fn is_azure_id(text: &str) -> bool {
     if !text.starts_with('/') {
         return false;
     }
     match text.to_ascii_lowercase().split('/').collect::<Vec<_>>()[1..] {
+        [.., "files" | "blobs" | "directories", _] => false,
         ["subscriptions", _, "resourcegroups" | "providers", _, ..] => true,
         ["subscriptions", id, ..] => is_uuid(id),
         ["providers", namespace, _, _, ..] => namespace.starts_with("microsoft."),

@@ -502,6 +502,73 @@ fn principals_have_no_order_only_as_members() {
     let [a, b] = ["user:a@example.com", "user:b@example.com"];
     let is_unordered = |name| is_false_diff("any", name, value!([a, b]), value!([b, a]));
     assert!(is_unordered("members") && !is_unordered("escalation_chain"));
+    assert!(!is_unordered("escalation_users") && !is_unordered("chained_roles"));
+}
+
+#[test]
+fn a_name_that_also_says_text_has_no_shape() {
+    let group = "/subscriptions/1/resourceGroups/";
+    for (shaped, text, before, after) in [
+        ("event_pattern", "regex_pattern", "[1, 2]", "[1,2]"),
+        ("rule", "rule_name", "[1, 2]", "[1,2]"),
+        ("mapping", "mapping_template", "[1, 2]", "[1,2]"),
+        ("period", "cpu_per_period", "60m", "1h"),
+        ("window", "window_label", "60m", "1h"),
+        (
+            "address_prefix",
+            "server_name",
+            "2001:db8::1",
+            "2001:0db8::1",
+        ),
+        (
+            "scope",
+            "id_prefix",
+            &format!("{group}A"),
+            &format!("{group}a"),
+        ),
+        (
+            "kms_key",
+            "cache_key",
+            "k",
+            "arn:aws:kms:eu-west-1:111111111111:key/k",
+        ),
+    ] {
+        assert!(is_false_diff("aws_any", shaped, before, after), "{shaped}");
+        assert!(!is_false_diff("aws_any", text, before, after), "{text}");
+    }
+}
+
+#[test]
+fn the_name_of_a_file_in_azure_keeps_its_case() {
+    let is_one = |kind: &str| {
+        let [a, b] =
+            ["A", "a"].map(|name| format!("/subscriptions/1/resourceGroups/r/{kind}/{name}"));
+        is_false_diff("any", "parent_id", a, b)
+    };
+    assert!(is_one("shares") && !is_one("files"));
+}
+
+#[test]
+fn a_bare_image_may_be_a_public_one() {
+    let path = "projects/own/global/images/a";
+    assert!(is_false_diff(
+        "google_any",
+        "image",
+        path,
+        "global/images/a"
+    ));
+    assert!(!is_false_diff("google_any", "image", path, "a"));
+}
+
+#[test]
+fn statements_of_another_language_keep_their_order() {
+    let is_unordered = |member: &str| {
+        let [deny, allow] = ["Deny", "Allow"].map(|effect| value!({"Effect": effect, member: "*"}));
+        let [before, after] =
+            [[&deny, &allow], [&allow, &deny]].map(|it| value!({"Statement": it}).to_string());
+        is_false_diff("any", "policy", before, after)
+    };
+    assert!(is_unordered("Action") && !is_unordered("Path"));
 }
 
 #[test]

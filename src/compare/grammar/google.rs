@@ -15,6 +15,9 @@ const ROOTS: [&str; 8] = [
     "b",
 ];
 
+/// Google has objects of its own in these collections, so a bare name need not lie in the resource's project.
+const PUBLIC: [&str; 2] = ["images", "roles"];
+
 #[derive(Default)]
 struct Name<'t> {
     service: Option<&'t str>,
@@ -77,8 +80,9 @@ impl<'t> Name<'t> {
 
     /// Whether `short` stands for this name in a resource that lives at `home`.
     fn is_meant_by(&self, short: &Self, home: &Home<'_>) -> bool {
-        let ends_in_short =
-            short.is_bare() && matches!(self.rest[..], [_, name] if name == short.rest[0]);
+        let ends_in_short = short.is_bare()
+            && matches!(self.rest[..], [_, name] if name == short.rest[0])
+            && !PUBLIC.contains(&self.rest[0]);
         if !self.is_placed() {
             return ends_in_short && ROOTS.contains(&self.rest[0]);
         }

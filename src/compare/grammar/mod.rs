@@ -80,6 +80,7 @@ pub(super) fn are_members<'t>(
     mut texts: impl Iterator<Item = &'t str> + Clone,
 ) -> bool {
     let is_principal = |text| aws::is_principal_or_policy(text) || google::is_principal(text);
-    texts.clone().all(aws::is_security_group)
-        || texts.all(is_principal) && MEMBERS.iter().any(|kind| field.refers_to(kind))
+    let holds_members = MEMBERS.iter().any(|kind| field.refers_to(kind));
+    let are_groups = texts.clone().all(aws::is_security_group);
+    (are_groups || holds_members && texts.all(is_principal)) && !field.is_sequence()
 }

@@ -20,6 +20,7 @@ pub use versions::{Holds, Versions};
 
 use crate::error::{Error, Result};
 use crate::files;
+use crate::model::Pattern;
 use crate::model::{Resource, Value};
 
 /// Each file, after the start that all its types share. A run parses only the files that it has types for.
@@ -133,6 +134,15 @@ impl Catalog {
         entries
             .flat_map(|entry| &entry.audited)
             .any(|audited| audited == type_name)
+    }
+
+    /// The names that are secret, or are not, in every type. Of those that match, the last decides.
+    pub fn secret_names(&self) -> impl Iterator<Item = (Pattern, bool)> {
+        let is_general = |entry: &&AttributeEntry| entry.types.matches("") && entry.when.is_empty();
+        self.attributes.iter().filter(is_general).flat_map(|entry| {
+            let names = entry.name.0.iter();
+            names.filter_map(|name| Some((name.clone(), entry.secret?)))
+        })
     }
 
     /// The place of a whole resource.

@@ -7,6 +7,7 @@ use terminal_size::{Height, Width, terminal_size_of};
 
 use crate::error::{Error, Result};
 use crate::report::{self, Style};
+use crate::secrets;
 
 pub const PLAIN: Style = Style {
     color: false,
@@ -58,14 +59,19 @@ pub fn tell(text: &str) {
 }
 
 pub fn complain(error: &Error) {
-    write_to_stderr(&report::render_error(error, error_style()));
+    let [subject, cause, help] =
+        [&error.subject, &error.cause, &error.help].map(|it| secrets::scrub(it));
+    write_to_stderr(&report::render_error(
+        &Error::new(subject, cause, help),
+        error_style(),
+    ));
 }
 
-/// clap wraps its help, but not its errors.
+/// clap wraps its help, but not its errors, which quote the arguments.
 pub fn exit_with_usage(error: &clap::Error) -> ! {
-    let (text, width) = (error.to_string(), error_style().width);
+    let (text, width) = (secrets::scrub(&error.to_string()), error_style().width);
     let fits = text.lines().all(|line| line.chars().count() <= width);
-    if fits || !error.use_stderr() {
+    if fits && text == error.to_string() || !error.use_stderr() {
         error.exit();
     }
     let lines: Vec<_> = text.lines().map(report::text::printable).collect();
@@ -87,6 +93,20 @@ pub fn log_requests() {
         .without_time()
         .with_target(false)
         .with_level(false)
-        .with_writer(io::stderr);
+        .with_writer(|| Log);
     lines.log_internal_errors(false).finish().with(ours).init();
+}
+
+/// Standard error, without secrets. Each event comes in one write.
+struct Log;
+
+impl Write for Log {
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        write_to_stderr(&secrets::scrub(&String::from_utf8_lossy(event)));
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

@@ -9,7 +9,8 @@ use sha2::{Digest, Sha256};
 use super::resolved::{Examined, Resolved, Scope};
 use crate::error::Result;
 use crate::files;
-use crate::model::{Effect, Finding, Remark, Report};
+use crate::model::{Effect, Finding, Remark, Report, Value};
+use crate::secrets::MASK;
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -137,7 +138,8 @@ impl Baseline {
                 Some(entries.remove(position))
             };
             let accepted = report.findings.extract_if(.., |finding| {
-                Entry::of(finding).and_then(&mut claim).is_some()
+                let entries = [Entry::of(finding), Entry::as_first_released(finding)];
+                entries.into_iter().flatten().any(|it| claim(it).is_some())
             });
             report.baselined += accepted.count();
             unused = places.into_values().flatten().collect();
@@ -216,6 +218,25 @@ fn is_irreversible(finding: &Finding) -> bool {
 
 impl Entry {
     fn of(finding: &Finding) -> Option<Self> {
+        Self::with_views(finding, Value::clone)
+    }
+
+    /// Version 0.1 masked the whole of a text that holds a secret.
+    fn as_first_released(finding: &Finding) -> Option<Self> {
+        fn wholly_masked(value: &Value) -> Value {
+            match value {
+                Value::Text(text) if text.contains(MASK) => MASK.into(),
+                Value::List(items) => items.iter().map(wholly_masked).collect(),
+                Value::Map(_) => {
+                    Value::object(value.entries().map(|(key, it)| (key, wholly_masked(it))))
+                }
+                _ => value.clone(),
+            }
+        }
+        Self::with_views(finding, wholly_masked)
+    }
+
+    fn with_views(finding: &Finding, shown: fn(&Value) -> Value) -> Option<Self> {
         if is_irreversible(finding) {
             return None;
         }
@@ -224,7 +245,7 @@ impl Entry {
         let views = finding
             .values
             .views()
-            .map(|(view, value)| (view.to_owned(), digest(value.sorted().to_string())));
+            .map(|(view, value)| (view.to_owned(), digest(shown(value).sorted().to_string())));
         Some(Self {
             source: finding.source.clone(),
             attribute: finding.attribute.as_ref().map(ToString::to_string),

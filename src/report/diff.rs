@@ -7,6 +7,7 @@ use similar::{Algorithm, DiffTag};
 use super::text::printable;
 use crate::model::{Finding, Kind, Rule, Value};
 use crate::phrase::clip;
+use crate::secrets::only_differences;
 
 const CONTEXT_LINES: usize = 3;
 const MOST_LINES: usize = 16;
@@ -54,18 +55,14 @@ pub fn lines(finding: &Finding, width: usize) -> Option<Vec<String>> {
         } else {
             before
         };
-        (before != after).then(|| {
-            (
-                [format!("--- {old}"), format!("+++ {new}")],
-                spelt(&before),
-                spelt(&after),
-            )
-        })
+        (before != after).then(|| ([format!("--- {old}"), format!("+++ {new}")], before, after))
     })?;
-    let is_short = |lines: &[String]| matches!(lines, [line] if line.chars().count() <= SHORT);
+    let is_short = |value| matches!(&spelt(value)[..], [line] if line.chars().count() <= SHORT);
     if is_short(&old) && is_short(&new) {
         return None;
     }
+    let [old, new] =
+        only_differences([Some(&old), Some(&new)]).map(|it| spelt(&it.unwrap_or_default()));
     let mut lines = hunks(&old, &new, width.saturating_sub(2));
     if lines.len() > MOST_LINES + 1 {
         let more = lines.len() - MOST_LINES;
@@ -268,7 +265,7 @@ mod tests {
         let text = |end| format!("{}{end}", "a".repeat(500)).into();
         assert_eq!(
             drift(text("x"), text("y")).unwrap(),
-            ["- …aaaaaaaaaaaaaaaax\"", "+ …aaaaaaaaaaaaaaaay\""]
+            ["- \"…aaaaaaaaaaaaaaaax\"", "+ \"…aaaaaaaaaaaaaaaay\""]
         );
     }
 

@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 use super::text::{COMMAND_ANYWHERE, is_hidden};
 use crate::model::{self, Address, AttributePath, Effect, Kind, Report, Rule, Severity, Status};
 use crate::policy::Resolved;
+use crate::secrets;
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -46,7 +47,7 @@ struct Finding<'a> {
 }
 
 fn views<S: Serializer>(values: &model::Values, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(values.views())
+    serializer.collect_map(secrets::abridged(values).views())
 }
 
 #[derive(Serialize)]

@@ -9,7 +9,7 @@ use crate::model::{
 };
 use crate::phrase::{clip, some_of};
 use crate::predict::Instance;
-use crate::secrets::{MASK, Secrets};
+use crate::secrets::{MASK, Secrets, only_differences};
 
 const MOST_QUOTED: usize = 100;
 
@@ -179,7 +179,18 @@ impl<'s, 'a> InstanceContext<'s, 'a> {
 
     /// A value at `path`, for use in a sentence.
     pub fn quote(&self, path: &AttributePath, value: &Value) -> String {
-        match self.mask(path, value) {
+        let [quoted] = self.quote_views(path, [value]);
+        quoted
+    }
+
+    /// Views of the value at `path`, for use in one sentence. Of a long text, only what differs is quoted.
+    pub fn quote_views<const N: usize>(
+        &self,
+        path: &AttributePath,
+        views: [&Value; N],
+    ) -> [String; N] {
+        let masked = views.map(|view| self.mask(path, view));
+        only_differences(masked.each_ref().map(Some)).map(|shown| match shown.unwrap_or_default() {
             Value::Null => "unset".into(),
             Value::Text(text) if text == MASK => MASK.into(),
             block @ Value::Map(_) => {
@@ -190,7 +201,7 @@ impl<'s, 'a> InstanceContext<'s, 'a> {
                 format!("{{ {} }}", clip(&fields.join(", "), MOST_QUOTED))
             }
             shown => clip(&shown.to_string(), MOST_QUOTED).into_owned(),
-        }
+        })
     }
 
     /// A path, for use in a sentence.

@@ -63,7 +63,7 @@ impl<'s> Locator<'s> {
             .chain(&module.problems)
             .map(|problem| Remark {
                 location: Some(self.location(root_module, &problem.span, None)),
-                ..Remark::warning(&problem.message)
+                ..Remark::warning(self.secrets.scrub(&problem.message))
             })
     }
 

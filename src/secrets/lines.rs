@@ -55,9 +55,10 @@ impl<'s, 'a> SecretLines<'s, 'a> {
     /// For each line of `text`. Of a text that does not parse, any line may.
     pub fn of(&self, file: &Arc<Path>, text: &str) -> Vec<bool> {
         let schema = self.module.catalog.schema("", &Versions::default());
-        let general = Marks::new(&schema, &Value::Null, [].into_iter());
+        let scanner = self.secrets.scanner();
+        let general = Marks::new(&schema, &Value::Null, [].into_iter(), scanner);
         let looks_secret = |name: &str| general.is_secret_name(name);
-        let mut ranges = Vec::new();
+        let mut ranges = scanner.find(text);
         match parse_body(file, text) {
             Ok(body) => self.in_file(&body, &looks_secret, &mut ranges),
             Err(_) => ranges.push(0..text.len()),
@@ -73,7 +74,7 @@ impl<'s, 'a> SecretLines<'s, 'a> {
             // The tree shows nothing of what comments and texts assign.
             let has_prose = line.contains(['"', '#', '/', '*']) || !line.contains(" = ");
             is_inside
-                || self.secrets.is_copied_in(line)
+                || self.secrets.is_quoted_in(line)
                 || has_prose && assigned_names(line).any(looks_secret)
         };
         text.split_inclusive('\n').map(judge).collect()
@@ -95,12 +96,12 @@ impl<'s, 'a> SecretLines<'s, 'a> {
                     let schema = instances
                         .is_empty()
                         .then(|| self.module.catalog.schema(type_name, &Versions::default()));
-                    let of_type = schema
-                        .iter()
-                        .map(|schema| Marks::new(schema, &Value::Null, [].into_iter()));
+                    let of_type = schema.iter().map(|schema| {
+                        Marks::new(schema, &Value::Null, [].into_iter(), self.secrets.scanner())
+                    });
                     let marks: Vec<_> = instances
                         .iter()
-                        .map(|instance| Marks::of(instance))
+                        .map(|instance| self.secrets.marks(instance))
                         .chain(of_type)
                         .collect();
                     in_body(

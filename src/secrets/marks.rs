@@ -1,23 +1,36 @@
 //! Where secrets stand: by Terraform's marks, by the catalogue, and by what a name looks like.
 
-use std::collections::HashMap;
-
 use foldhash::HashSet;
 
-use crate::catalog::{ConditionScope, SchemaNode, Versions};
+use super::MASK;
+use super::scanner::{PairField, Scanner, TextKind};
+use crate::catalog::{ConditionScope, SchemaNode};
 use crate::compare::parse_document;
 use crate::model::{AttributePath, Step, Value};
-use crate::predict::{Instance, PredictedModule};
+use crate::predict::Instance;
+
+/// A part of a value that must not be shown as it is.
+pub enum Secret<'v> {
+    Whole(&'v Value),
+    /// A text with secrets in it, and the same without them.
+    Within {
+        text: &'v Value,
+        masked: String,
+    },
+}
+
+type StandIn<'f> = &'f mut dyn FnMut(Secret<'_>) -> Value;
 
 pub struct Marks<'s, 'a> {
     schema: &'s SchemaNode<'a>,
     resource: &'s Value,
     /// With dots and without indexes, since each view numbers elements in its own way.
     marked: HashSet<String>,
+    scanner: &'s Scanner,
 }
 
 impl<'s, 'a> Marks<'s, 'a> {
-    pub fn of(instance: &'s Instance<'a>) -> Self {
+    pub fn of(instance: &'s Instance<'a>, scanner: &'s Scanner) -> Self {
         let planned = instance
             .change
             .into_iter()
@@ -26,6 +39,7 @@ impl<'s, 'a> Marks<'s, 'a> {
             &instance.schema,
             instance.stored(),
             instance.resource.sensitive.iter().chain(planned),
+            scanner,
         );
         let arguments = instance
             .prediction
@@ -44,11 +58,13 @@ impl<'s, 'a> Marks<'s, 'a> {
         schema: &'s SchemaNode<'a>,
         resource: &'s Value,
         paths: impl Iterator<Item = &'p AttributePath>,
+        scanner: &'s Scanner,
     ) -> Self {
         Self {
             schema,
             resource,
             marked: paths.map(AttributePath::dotted).collect(),
+            scanner,
         }
     }
 
@@ -69,12 +85,7 @@ impl<'s, 'a> Marks<'s, 'a> {
     }
 
     /// `value`, which stands at `path`, with `stand_in` for each secret.
-    pub fn replace(
-        &self,
-        path: &AttributePath,
-        value: &Value,
-        stand_in: &mut dyn FnMut(&Value) -> Value,
-    ) -> Value {
+    pub fn replace(&self, path: &AttributePath, value: &Value, stand_in: StandIn<'_>) -> Value {
         let mut places = self.places(path).peekable();
         while let Some(place) = places.next() {
             if self.is_secret(&place) || places.peek().is_none() {
@@ -102,157 +113,127 @@ impl<'s, 'a> Marks<'s, 'a> {
         })
     }
 
-    fn replace_in(
-        &self,
-        place: &SchemaNode<'a>,
-        value: &Value,
-        stand_in: &mut dyn FnMut(&Value) -> Value,
-    ) -> Value {
+    fn replace_in(&self, place: &SchemaNode<'a>, value: &Value, stand_in: StandIn<'_>) -> Value {
         match value {
-            Value::Unknown | Value::Bool(_) => value.clone(),
-            _ if value.is_empty() => value.clone(),
-            _ if self.is_secret(place) => stand_in(value),
-            Value::List(items) => items
-                .iter()
-                .map(|item| self.replace_in(place, item, stand_in))
-                .collect(),
-            Value::Map(_) => {
-                let names = || {
-                    ["name", "key", "Name", "Key"]
-                        .into_iter()
-                        .filter_map(|key| value[key].as_str())
+            _ if self.is_secret(place) => replace_whole(value, stand_in),
+            Value::List(items) => {
+                let options = [&Value::Null].into_iter().chain(items.iter());
+                let element = |(option, item): (&Value, &Value)| match self
+                    .scanner
+                    .is_secret_argument(option.text(), item.text())
+                {
+                    true => replace_whole(item, stand_in),
+                    false => self.replace_in(place, item, stand_in),
                 };
-                let is_secret_pair =
-                    || names().any(|name| self.field(place, name, value).facts.secret);
-                Value::object(value.entries().map(|(key, field)| match key {
-                    "value" | "Value" if is_secret_pair() && !field.is_empty() => {
-                        (key, stand_in(field))
-                    }
-                    _ => (
-                        key,
-                        self.replace_in(&self.field(place, key, value), field, stand_in),
-                    ),
+                options.zip(items.iter()).map(element).collect()
+            }
+            Value::Map(_) => {
+                let is_secret_pair = self.is_secret_pair(place, value);
+                Value::object(value.entries().map(|(key, field)| {
+                    let shown = match PairField::of(key) {
+                        Some(PairField::Value) if is_secret_pair => replace_whole(field, stand_in),
+                        _ => self.replace_in(&self.field(place, key, value), field, stand_in),
+                    };
+                    (self.scanner.mask(key, TextKind::Value), shown)
                 }))
             }
             Value::Text(text) => {
-                let mut inside = Vec::from_iter(url_password(text).map(Value::from));
-                if let Some(document) = parse_document(text) {
-                    self.replace_in(place, &document, &mut |secret| keep(&mut inside, secret));
-                }
-                // Each part is announced too, so that its copies can be found.
-                inside.iter().for_each(|secret| drop(stand_in(secret)));
-                if inside.is_empty() && !self.spells_out_secret(text) {
-                    value.clone()
-                } else {
-                    stand_in(value)
+                let masked = self.masked_text(place, text);
+                match masked == *text {
+                    true => value.clone(),
+                    false => stand_in(Secret::Within {
+                        text: value,
+                        masked,
+                    }),
                 }
             }
             _ => value.clone(),
         }
     }
 
-    /// A private key, or a secret `name=value` as in a connection string or a query.
-    fn spells_out_secret(&self, text: &str) -> bool {
-        let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_-".contains(c);
-        let assigns_secret = |setting: &str| {
-            let Some((before, value)) = setting.split_once('=') else {
-                return false;
-            };
-            let name = before.rsplit(|c| !is_in_name(c)).next().unwrap_or_default();
-            !value.trim_matches('=').is_empty()
-                && self.field(self.schema, name, self.resource).facts.secret
+    /// A document is searched member by member, and loses its layout only if it holds a secret.
+    fn masked_text(&self, place: &SchemaNode<'a>, text: &str) -> String {
+        let Some(document) = parse_document(text) else {
+            return self.scanner.mask(text, TextKind::Value);
         };
-        text.contains("PRIVATE KEY-----")
-            || text.contains('=') && text.split([';', '&', ' ', '\n']).any(assigns_secret)
+        let masked = self.replace_in(place, &document, &mut |secret| secret.masked());
+        let text = if masked == document {
+            text
+        } else {
+            &masked.to_string()
+        };
+        self.scanner.mask_known(text)
+    }
+
+    /// Whether a field such as `header_name` holds the name of a secret, so that `header_value` is one.
+    fn is_secret_pair(&self, place: &SchemaNode<'a>, block: &Value) -> bool {
+        block.entries().any(|(key, field)| {
+            let is_secret = |name| {
+                self.scanner.names.is_secret(name) || self.field(place, name, block).facts.secret
+            };
+            PairField::of(key) == Some(PairField::Name)
+                && block
+                    .entries()
+                    .any(|(key, _)| PairField::of(key) == Some(PairField::Value))
+                && field.as_str().is_some_and(is_secret)
+        })
     }
 
     fn field(&self, place: &SchemaNode<'a>, name: &str, block: &Value) -> SchemaNode<'a> {
-        place.field(name, ConditionScope::of(block, self.resource))
+        let mut field = place.field(name, ConditionScope::of(block, self.resource));
+        // The catalogue speaks in snake case, and the keys of maps and documents come in every style.
+        let is_snake_case =
+            !name.contains(|letter: char| letter.is_uppercase() || "-. ".contains(letter));
+        field.facts.secret |= !is_snake_case && self.scanner.names.is_secret(name);
+        field
     }
 
     fn is_secret(&self, place: &SchemaNode<'_>) -> bool {
         place.facts.secret || self.marked.contains(place.path())
     }
 
-    fn gather(&self, view: &Value, found: &mut Vec<Value>) {
-        self.replace_in(self.schema, view, &mut |secret| keep(found, secret));
+    /// Adds the secrets in a view of the resource.
+    pub fn gather(&self, view: &Value, found: &mut Vec<Value>) {
+        self.gather_in(self.schema, view, found);
+    }
+
+    fn gather_in(&self, place: &SchemaNode<'a>, value: &Value, found: &mut Vec<Value>) {
+        self.replace_in(place, value, &mut |secret| {
+            match secret {
+                Secret::Whole(value) => {
+                    found.push(value.clone());
+                    self.gather_parts(value, found);
+                }
+                Secret::Within { text, .. } => self.gather_parts(text, found),
+            }
+            Value::Null
+        });
+    }
+
+    /// The password in a secret connection string may be copied alone.
+    fn gather_parts(&self, value: &Value, found: &mut Vec<Value>) {
+        match value.as_str().map(|text| (text, parse_document(text))) {
+            Some((_, Some(document))) => self.gather_in(self.schema, &document, found),
+            Some((text, None)) => found.extend(self.scanner.secrets_in(text).map(Value::from)),
+            None => value.children().for_each(|it| self.gather_parts(it, found)),
+        }
     }
 }
 
-/// Adds every secret value that the estate holds, in any view.
-pub fn gather(module: &PredictedModule<'_>, found: &mut Vec<Value>) {
-    let root_module = module.root_module;
-    found.extend(
-        root_module
-            .secrets
-            .iter()
-            .cloned()
-            .chain(root_module.variables.secrets()),
-    );
-    for instance in &module.instances {
-        let configured = instance
-            .prediction
-            .configured
-            .as_ref()
-            .map(|configured| configured.values())
-            .unwrap_or_default();
-        let mut views = vec![
-            instance.stored(),
-            &instance.refreshed,
-            &instance.prediction.desired,
-            &configured,
-        ];
-        views.extend(instance.found());
-        views.dedup();
-        let marks = Marks::of(instance);
-        views.into_iter().for_each(|view| marks.gather(view, found));
-    }
-
-    let mut schemas = HashMap::new();
-    let mut gather = |type_name: &str, value: &Value, marked: &[AttributePath]| {
-        let schema = || module.catalog.schema(type_name, &Versions::default());
-        let schema = schemas.entry(type_name.to_owned()).or_insert_with(schema);
-        Marks::new(schema, value, marked.iter()).gather(value, found);
-    };
-    root_module
-        .data
-        .iter()
-        .for_each(|data| gather(data.type_name(), &data.attributes, &data.sensitive));
-    gather(
-        "",
-        &Value::object(
-            root_module
-                .variables
-                .named()
-                .map(|(name, value)| (name, value.clone())),
-        ),
-        &[],
-    );
-    let Some(plan) = &root_module.plan else {
-        return;
-    };
-    let sensitive = plan
-        .variables
-        .entries()
-        .map(|(name, _)| name)
-        .filter(|name| plan.configuration.is_sensitive(name));
-    gather(
-        "",
-        &plan.variables,
-        &sensitive.map(Into::into).collect::<Vec<_>>(),
-    );
-    for (name, constant) in plan.configuration.provider_constants() {
-        gather("", &Value::object([(name, constant.clone())]), &[]);
+impl Secret<'_> {
+    pub fn masked(self) -> Value {
+        match self {
+            Self::Whole(_) => MASK.into(),
+            Self::Within { masked, .. } => masked.into(),
+        }
     }
 }
 
-fn keep(found: &mut Vec<Value>, secret: &Value) -> Value {
-    found.push(secret.clone());
-    Value::Null
-}
-
-/// The password of `scheme://user:password@host`.
-fn url_password(text: &str) -> Option<&str> {
-    let authority = text.split_once("://")?.1.split(['/', ' ', '"']).next()?;
-    Some(authority.rsplit_once('@')?.0.split_once(':')?.1).filter(|password| !password.is_empty())
+/// That a secret is unset, unknown or a switch tells nothing of it.
+fn replace_whole(value: &Value, stand_in: StandIn<'_>) -> Value {
+    match value {
+        Value::Unknown | Value::Bool(_) => value.clone(),
+        _ if value.is_empty() => value.clone(),
+        _ => stand_in(Secret::Whole(value)),
+    }
 }

@@ -11,7 +11,7 @@ use crate::model::Column::{self, Configuration, Live, Plan, Refreshed, State};
 use crate::model::{AttributePath, Row, Step, Value};
 use crate::phrase::count;
 use crate::predict::{Basis, Instance};
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, only_differences};
 
 const COLUMNS: [Column; 5] = [Configuration, State, Live, Refreshed, Plan];
 
@@ -261,7 +261,8 @@ impl<'a> Views<'_, 'a> {
         let is_top = std::ptr::eq(draft, &family[0]);
         let path = self.secrets.visible_path(self.instance, &draft.path);
         let is_summary = !draft.is_element && (draft.labels.is_empty() || draft.shuffle.is_some());
-        let values = without_layout(draft.cells.clone());
+        let documents = without_layout(draft.cells.clone());
+        let values = only_differences(documents.each_ref().map(Option::as_ref));
         let cell = |&column: &Column| match &values[column as usize] {
             None => String::new(),
             Some(Value::Null) if draft.is_element => "(none)".to_owned(),
@@ -275,8 +276,7 @@ impl<'a> Views<'_, 'a> {
                         .map(|(_, positions)| shuffled(positions))
                         .unwrap_or_default()
             }
-            // A document inside a text has not been searched for secrets field by field.
-            Some(value) => spell(&self.secrets.mask(self.instance, &draft.path, value)),
+            Some(value) => spell(value),
         };
         let words: IndexSet<_> = draft
             .labels

@@ -21,7 +21,7 @@ pub fn masked(
             return MASK.into();
         }
     }
-    secrets.mask(instance, path, value)
+    secrets.mask_for_listing(instance, path, value)
 }
 
 /// One line, much as HCL would have it. Fields that are unset are left out.

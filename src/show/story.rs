@@ -10,7 +10,7 @@ use crate::graph::InstanceId;
 use crate::model::{Action, Reason, Verdict};
 use crate::phrase::{clip_apart, some_of};
 use crate::predict::Instance;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, only_differences};
 
 const MOST_QUOTED: usize = 48;
 
@@ -169,8 +169,9 @@ fn edit(
             (&instance.refreshed, left_path, left),
             (&prediction.desired, right_path, right),
         ];
-        let sides =
-            sides.map(|(view, path, value)| spell(&masked(instance, secrets, (view, path), value)));
+        let sides = sides.map(|(view, path, value)| masked(instance, secrets, (view, path), value));
+        let sides = only_differences(sides.each_ref().map(Some))
+            .map(|side| spell(&side.unwrap_or_default()));
         let clipped = clip_apart(&sides, MOST_QUOTED);
         let (path, old, new) = (
             secrets.visible_path(instance, left_path),

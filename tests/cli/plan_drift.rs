@@ -150,8 +150,8 @@ fn a_secret_inside_unmarked_text_is_not_shown() {
     }
     gate(&[undone(
         "url",
-        json!("https://example.com/?page=1"),
-        json!("https://example.com/?page=2"),
+        json!("https://example.com/page/1?v=1"),
+        json!("https://example.com/page/2?v=1"),
     )])
-    .says("page=2");
+    .says("page/2?v=(sensitive)");
 }

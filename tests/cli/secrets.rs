@@ -1,5 +1,7 @@
 //! A marker in every kind of secret, and no output that holds it.
 
+mod planted;
+
 use serde_json::{Value, json};
 
 use crate::support::{Api, Change, Project, plan, state};
@@ -191,4 +193,88 @@ fn no_error_quotes_a_secret() {
         .env("DIGITALOCEAN_API_URL", echo.url())
         .run("check -v");
     assert_clear(&(run.says("could not be read").stdout.clone() + &run.stderr));
+}
+
+/// A plan that undoes an edit of `script`.
+fn edited_by_hand(stored: &str, found: &str) -> Project {
+    let [stored, found] = [stored, found].map(|script| json!({"id": "1", "script": script}));
+    let change = Change::update("acme_job.a", found, stored.clone()).drifted_from(stored);
+    Project::new().file("plan.json", plan(&[change]))
+}
+
+#[test]
+fn only_the_lines_that_differ_are_printed() {
+    let script = |version| format!("echo MARKER\ninstall {version}\necho MARKER\necho MARKER\n");
+    let project = edited_by_hand(&script("v1"), &script("v2"));
+    let values = &project.check("plan.json --offline").json()["findings"][0]["values"];
+    assert_eq!(values["state"], "… 1 line\ninstall v1\n… 2 lines");
+    for command in ["check", "show acme_job.a"] {
+        let run = project.run(&format!("{command} plan.json --offline"));
+        assert_clear(&run.says("- install v1 + install v2").stdout);
+    }
+}
+
+#[test]
+fn a_baseline_tells_the_public_part_of_a_text_from_its_secret() {
+    let url = |host: &str, password: &str| format!("https://app:{password}@{host}/");
+    let first = edited_by_hand(&url("a", "first"), &url("b", "first"));
+    first.check("plan.json --offline --write-baseline baseline.json");
+    let exit = |stored: &str, found: &str, baseline: String| {
+        let project = edited_by_hand(stored, found).file("baseline.json", baseline);
+        project
+            .check("plan.json --offline --baseline baseline.json")
+            .exit
+    };
+    let baseline = || first.read("baseline.json");
+    assert_eq!(exit(&url("a", "first"), &url("b", "other"), baseline()), 0);
+    assert_eq!(exit(&url("a", "first"), &url("c", "first"), baseline()), 1);
+
+    // The first release made its digests from texts that were masked whole.
+    let whole = edited_by_hand("Bearer 1", "Bearer 2");
+    whole.write(
+        "own.toml",
+        "[[attribute]]\ntype = '*'\npath = 'script'\nsecret = true",
+    );
+    whole.write(".tfaudit.toml", "catalog = ['own.toml']");
+    whole.check("plan.json --offline --write-baseline baseline.json");
+    assert_eq!(
+        exit(
+            &url("a", "first"),
+            &url("b", "first"),
+            whole.read("baseline.json")
+        ),
+        0
+    );
+}
+
+#[test]
+fn show_hides_what_an_old_state_may_have_left_unmarked() {
+    let attributes = json!({
+        "id": "id-1", "name": "deploy", "created": "2026-01-02T03:04:05Z", "size": "large", "material": "MARKER",
+    });
+    let project = Project::new()
+        .file(
+            "main.tf",
+            "resource \"acme_signing_key\" \"a\" {\n  size = \"large\"\n}\n",
+        )
+        .file(
+            "terraform.tfstate",
+            state(&[("acme_signing_key.a", attributes)]),
+        )
+        .env("COLUMNS", "200");
+    let run = project.run("show acme_signing_key.a --offline");
+    for public in ["id-1", "deploy", "2026-01-02", "large"] {
+        run.says(public);
+    }
+    assert_clear(&run.stdout);
+}
+
+#[test]
+fn an_argument_that_is_refused_is_not_echoed_with_its_secret() {
+    for line in [
+        "check https://app:MARKER@example.com/state",
+        "check --fail-on password=MARKER",
+    ] {
+        assert_clear(&Project::new().run(line).exits(2).stderr);
+    }
 }

@@ -182,7 +182,7 @@ pub fn contrast(
     let (name, [here, there]) = (context.name(path), sides.map(View::whereabouts));
     let is_list = |view: &Value| matches!(view.at(path), Value::List(_));
     let in_list = is_list(context.instance.stored()) || is_list(&context.instance.refreshed);
-    let [old, new] = [left, right].map(|value| context.quote(path, value));
+    let [old, new] = context.quote_views(path, [left, right]);
     let is_secret_entry = context.secrets.visible_path(context.instance, path) != *path;
     match (left, right) {
         (Value::Null, _) if is_secret_entry => format!("{name} has an entry only {there}"),
@@ -209,7 +209,7 @@ pub fn contrast(
         }
         (Value::Null, _) if in_list => format!("{name} has {new} only {there}"),
         (_, Value::Null) if in_list => format!("{name} has {old} only {here}"),
-        _ if old == new || old.ends_with('…') || new.ends_with('…') => {
+        _ if old == new || old.contains('…') || new.contains('…') => {
             format!("{name} has one text {here} and another {there}")
         }
         _ => format!("{name} is {old} {here} and {new} {there}"),

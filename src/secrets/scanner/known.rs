@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 
-use super::MASK;
+use super::Span;
 use crate::model::Value;
 
 /// A shorter secret is hidden only where it stands, since it would be found in ordinary words.
@@ -13,13 +15,13 @@ const LEAST_WITHIN: usize = 6;
 /// A long secret is looked for by its lines, and of each by this many bytes at a time.
 const PIECE: usize = 64;
 
-pub struct Texts {
+pub struct KnownSecrets {
     whole: HashSet<String>,
     /// `None` only if there are too many to search for, and then all text counts as secret.
     within: Option<AhoCorasick>,
 }
 
-impl Texts {
+impl KnownSecrets {
     pub fn new(secrets: &[Value]) -> Self {
         fn collect(value: &Value, texts: &mut HashSet<String>) {
             let is_telling = |text: &&str| {
@@ -38,37 +40,30 @@ impl Texts {
         secrets
             .iter()
             .for_each(|secret| collect(secret, &mut whole));
+        // A secret that is kept in base64 is used without it.
+        let decoded = whole
+            .iter()
+            .filter_map(|text| String::from_utf8(STANDARD.decode(text).ok()?).ok());
+        let decoded = Value::from_iter(decoded.map(Value::from));
+        collect(&decoded, &mut whole);
         let pieces: HashSet<_> = whole.iter().flat_map(|text| pieces(text)).collect();
         let mut builder = AhoCorasick::builder();
-        builder
-            .match_kind(MatchKind::LeftmostLongest)
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        builder.kind(Some(AhoCorasickKind::NoncontiguousNFA));
         Self {
             within: builder.build(pieces).ok(),
             whole,
         }
     }
 
-    pub fn is_in(&self, text: &str) -> bool {
-        self.whole.contains(text.trim())
-            || self
-                .within
-                .as_ref()
-                .is_none_or(|search| search.is_match(text))
-    }
-
-    pub fn scrub(&self, text: &str) -> String {
-        let Some(search) = self.within.as_ref().filter(|_| !self.whole.contains(text)) else {
-            return MASK.into();
-        };
-        let mut scrubbed = String::new();
-        search.replace_all_with(text, &mut scrubbed, |_, _, scrubbed| {
-            if !scrubbed.ends_with(MASK) {
-                scrubbed.push_str(MASK);
-            }
-            true
-        });
-        scrubbed
+    /// Secrets may overlap, and each is found whole.
+    pub(super) fn find(&self, text: &str) -> Vec<Span> {
+        match &self.within {
+            Some(search) if !self.whole.contains(text.trim()) => search
+                .find_overlapping_iter(text)
+                .map(|it| it.range())
+                .collect(),
+            _ => Vec::from_iter(Some(0..text.len())),
+        }
     }
 }
 
@@ -95,26 +90,4 @@ fn pieces(secret: &str) -> impl Iterator<Item = &str> {
                 (!piece.is_empty()).then_some(piece)
             })
         })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::value;
-
-    #[test]
-    fn a_secret_is_found_whole_within_other_text_and_by_its_lines() {
-        let long = "k".repeat(150) + "é";
-        let texts = Texts::new(&[
-            value!({"a": ["hunter22", "pin1", "x"]}),
-            long.as_str().into(),
-        ]);
-        assert_eq!(
-            texts.scrub(&format!("a hunter22, {long}!")),
-            "a (sensitive), (sensitive)!"
-        );
-        assert!(texts.is_in("pin1") && !texts.is_in("spin1") && !texts.is_in("x"));
-        let key = Texts::new(&["-----\nMIIEvQIBADANBgkqhkiG\n-----".into()]);
-        assert!(key.is_in("  MIIEvQIBADANBgkqhkiG") && !key.is_in("-----"));
-    }
 }

@@ -224,6 +224,7 @@ pub enum Update {
     RefusesToLower,
     AddsAndRemoves,
     NeverSent,
+    OnlyIfResized,
 }
 
 /// A text, or a list of texts.

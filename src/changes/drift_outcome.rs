@@ -4,7 +4,7 @@ use super::drift::{is_set_to_unknown, is_touched, share_a_field};
 use crate::catalog::{Read, Update, values_at};
 use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::graph::InstanceId;
-use crate::model::{Action, Value};
+use crate::model::{Action, Argument, Value};
 use crate::predict::{Basis, Instance};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +68,8 @@ pub fn drift_outcome(
         return DriftOutcome::Untargeted;
     }
     let facts = instance.place(name).facts;
-    if instance.writes(name) == Some(false) && facts.computed {
+    let is_left_to_api = instance.writes(name) == Some(false) && facts.computed;
+    if is_left_to_api || is_overlooked(instance, name, &drift) {
         return DriftOutcome::Left;
     }
     let unwanted = unwanted(instance, name, &drift);
@@ -106,6 +107,24 @@ pub fn undone_outcome(instance: &Instance<'_>, drift: &[Difference<'_>]) -> Drif
     } else {
         DriftOutcome::Reverted
     }
+}
+
+/// The provider compares only the list's length, so a plan without a change does not show that the configuration agrees.
+fn is_overlooked(instance: &Instance<'_>, name: &str, drift: &[&Difference<'_>]) -> bool {
+    let is_configured = |argument: &Argument| {
+        let (live, configured) = (
+            instance.faithful_refresh(),
+            Value::object([(name, argument.value.clone())]),
+        );
+        instance
+            .compare(Pair::Configured, [&live, &configured], name)
+            .is_empty()
+    };
+    drift
+        .iter()
+        .all(|it| it.hidden && it.facts.update == Update::OnlyIfResized)
+        && instance.prediction.pending_in(name).next().is_none()
+        && !instance.argument(name).is_some_and(is_configured)
 }
 
 /// Whether the value that apply gives the drifted field is not known.

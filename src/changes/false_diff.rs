@@ -37,6 +37,8 @@ impl FalseDiff<'_> {
         let kinds = || self.differences.iter().map(|difference| &difference.kind);
         if kinds().any(|kind| matches!(kind, DifferenceKind::Prefix | DifferenceKind::LostOwner)) {
             Rule::StrippedPrefix
+        } else if kinds().any(|kind| *kind == DifferenceKind::Unread) {
+            Rule::LostComputedValue
         } else if kinds()
             .any(|kind| matches!(kind, DifferenceKind::Respelt(_) | DifferenceKind::Masked))
         {

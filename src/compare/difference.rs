@@ -13,7 +13,7 @@ pub struct Difference<'a> {
     pub left: Value,
     pub right: Value,
     pub facts: Facts<'a>,
-    /// The hash of a set's element keeps Terraform from seeing it.
+    /// Terraform does not see it: the provider hashes only a part of the element, or only counts the elements.
     pub hidden: bool,
 }
 
@@ -29,6 +29,8 @@ pub enum DifferenceKind {
     Prefix,
     /// A short name on the left, and on the right the same name under another owner: a lost prefix, or two objects.
     LostOwner,
+    /// The API has the value on the right, and the refresh did not read it.
+    Unread,
     Reordered {
         /// For each element that both sides have, in the left's order, its position on the right.
         positions: Vec<usize>,
@@ -93,6 +95,7 @@ impl<'a> Difference<'a> {
             self.kind,
             DifferenceKind::Respelt(_)
                 | DifferenceKind::Prefix
+                | DifferenceKind::Unread
                 | DifferenceKind::Reordered { proven: true, .. }
         )
     }

@@ -20,7 +20,7 @@ pub use document::parse as parse_document;
 pub use field_name::words;
 pub use grammar::aws::AwsScope;
 
-use crate::catalog::{ConditionScope, Drift, Normaliser, SchemaNode};
+use crate::catalog::{ConditionScope, Drift, Normaliser, SchemaNode, Update};
 use crate::model::{Alias, Value};
 
 /// Which two views are compared. That decides what an absent value means.
@@ -149,7 +149,13 @@ impl Comparison<'_> {
             return one(verdict);
         }
         match (left, right) {
-            (Value::List(_), Value::List(_)) => self.lists(place, sides),
+            (Value::List(left), Value::List(right)) => {
+                let is_unseen =
+                    place.facts.update == Update::OnlyIfResized && left.len() == right.len();
+                let mut differences = self.lists(place, sides);
+                differences.iter_mut().for_each(|it| it.hidden |= is_unseen);
+                differences
+            }
             (Value::Map(_), Value::Map(_)) => self.fields(place, sides, !is_element),
             // Terraform 0.11 writes maps as blocks, and in `.tf.json` a block looks like a map.
             (Value::Map(_), Value::List(only))

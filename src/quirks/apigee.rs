@@ -1,8 +1,10 @@
-//! Apigee's proxies and shared flows. Each upload makes a revision, and a refresh takes the newest, whoever made it.
+//! Apigee. Each upload of a proxy or shared flow makes a revision, and a refresh takes the newest, whoever made it.
+//! And a refresh may miss some of a map's entries.
 
 use semver::VersionReq;
 
 use super::Absence;
+use crate::compare::{Difference, DifferenceKind};
 use crate::model::{Action, Argument, Configured, Resource, Value};
 use crate::phrase::some_of;
 use crate::predict::{Basis, Instance, Prediction};
@@ -11,10 +13,10 @@ use crate::terraform::config::Outcome;
 /// What Google's provider stores for the bundle's hash once anyone else has touched the object.
 const FORGOTTEN: &str = "UNKNOWN";
 
-/// A type that uploads a bundle, with the type that deploys its revisions.
+/// A type that uploads a bundle, with a type that deploys its revisions.
 pub struct Bundle {
     pub type_name: &'static str,
-    pub deployed_by: &'static str,
+    deployed_by: &'static str,
     /// The deployment's attribute that holds the bundle's name.
     named_in: &'static str,
     pub style: &'static Style,
@@ -24,6 +26,8 @@ pub struct Bundle {
 pub struct Style {
     /// The bundle's attribute that holds the newest revision.
     pub newest: &'static str,
+    /// The bundle's attribute that holds the path of its zip.
+    pub file: &'static str,
     /// The deployment's attribute that holds its environment.
     pub environment: &'static str,
     /// The provider hashes the file itself, and uploads it again when anyone else has touched the object.
@@ -32,11 +36,13 @@ pub struct Style {
 
 const APIGEE: &Style = &Style {
     newest: "revision",
+    file: "bundle",
     environment: "environment_name",
     uploads_again: false,
 };
 const GOOGLE: &Style = &Style {
     newest: "latest_revision_id",
+    file: "config_bundle",
     environment: "environment",
     uploads_again: true,
 };
@@ -58,6 +64,12 @@ const BUNDLES: &[Bundle] = &[
         "google_apigee_api",
         "google_apigee_api_deployment",
         "proxy_id",
+        GOOGLE,
+    ),
+    Bundle::new(
+        "google_apigee_api",
+        "google_apigee_environment_api_revision_deployment",
+        "api",
         GOOGLE,
     ),
     Bundle::new(
@@ -263,4 +275,22 @@ pub(super) fn undeployed(instance: &Instance<'_>) -> Option<Absence> {
         detail,
         fails_plan: (instance.resource.provider.name == "apigee").then_some(REDEPLOY),
     })
+}
+
+/// On X the provider `apigee` reads one page of an environment's map, and nothing of other maps. It then plans to
+/// add the entries that the API already has.
+pub(super) fn settle_unread_entry(instance: &Instance<'_>, pending: &mut Difference<'_>) {
+    const PAGE: usize = 100;
+    let type_name = instance.resource.type_name();
+    let is_map = type_name.starts_with("apigee_") && type_name.ends_with("_kvm");
+    if !is_map || !pending.is_real() || !pending.left.is_empty() || pending.right.is_null() {
+        return;
+    }
+    let has_entry = |view: &Value| *view.at(&pending.right_path) == pending.right;
+    // Otherwise someone may have added the entry after the plan was made.
+    let was_missed = has_entry(instance.stored())
+        || instance.refreshed[pending.attribute()].entries().len() >= PAGE;
+    if was_missed && instance.found().is_some_and(has_entry) {
+        pending.kind = DifferenceKind::Unread;
+    }
 }

@@ -58,6 +58,7 @@ pub fn is_needless_update(instance: &Instance<'_>) -> bool {
 /// Decides, from a third view, a planned difference that two views leave open.
 pub fn settle_pending(instance: &Instance<'_>, difference: &mut Difference<'_>) {
     opc::lost_owner::settle_pending(instance, difference);
+    apigee::settle_unread_entry(instance, difference);
 }
 
 /// Decides, from a third view, a difference between the state and live that those two leave open.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext, sentences};
 use crate::catalog::{ConditionScope, Read, SchemaNode};
+use crate::changes::FalseDiff;
 use crate::compare::Pair;
 use crate::model::{AttributePath, Effect, Rule, Severity, Value};
 use crate::predict::Instance;
@@ -25,7 +26,28 @@ enum How {
 }
 
 pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
-    context.each_object(of_instance)
+    let mut findings = context.each_object(of_instance);
+    findings.extend(context.each_object(|context| {
+        let diffs = context.false_diffs(Rule::LostComputedValue);
+        Vec::from_iter(diffs.map(|diff| explain_unread(context, diff)))
+    }));
+    findings
+}
+
+fn explain_unread<'a>(context: &InstanceContext<'_, 'a>, diff: &FalseDiff<'a>) -> FindingBuilder {
+    let name = context.name(&diff.attribute().into());
+    FindingBuilder {
+        detail: format!(
+            "the plan adds entries to {name} that the API already has, with the same values. The provider reads only \
+             a part of this map, or none of it, so every plan adds them again"
+        ),
+        help: "On Apigee X the provider reads the first 100 entries of an environment's map, and none of other maps. \
+               Keep the entries in such maps of at most 100, or manage each with \
+               `google_apigee_environment_keyvaluemaps_entries`."
+            .into(),
+        repair: None,
+        ..diff.finding(context, Rule::LostComputedValue)
+    }
 }
 
 pub(super) fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {

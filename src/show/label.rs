@@ -73,6 +73,7 @@ pub fn reason(difference: &Difference<'_>) -> String {
     match &difference.kind {
         DifferenceKind::Real => "differs".into(),
         DifferenceKind::Unknown => "could not be evaluated".into(),
+        DifferenceKind::Unread => "the provider did not read it".into(),
         DifferenceKind::Masked => "masked by the API".into(),
         DifferenceKind::Respelt(ways) => ways
             .iter()

@@ -1,5 +1,6 @@
 //! Apigee: the wrong revision under both providers, and what only looks like it.
 
+mod exports;
 mod platform;
 
 use base64::prelude::{BASE64_STANDARD, Engine};

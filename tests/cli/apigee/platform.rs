@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{ORG, project};
-use crate::support::{Api, Change, gate};
+use crate::support::{Api, Change, gate, plan};
 
 const MAP: &str = "environments/dev/keyvaluemaps/keys";
 
@@ -188,4 +188,76 @@ fn what_lies_below_a_deleted_object_is_a_hidden_destroy_and_its_neighbour_is_not
             [format!("error hidden-destroy google_apigee_{child}.inside")]
         );
     }
+}
+
+#[test]
+fn entries_that_the_refresh_missed_are_a_false_diff_only_if_the_api_has_them() {
+    const ROUTES: &str = "apigee_organization_kvm.routes";
+    let map = |entries| json!({"id": "routes", "name": "routes", "encrypted": true, "sensitive_entry": entries});
+    let entries = json!({"sensitive_entry": {"a": "sesame"}});
+    for (live, expected) in [
+        ("sesame", "warning lost-computed-value"),
+        ("other", "error changed"),
+    ] {
+        let api = Api::start();
+        api.serve(
+            &format!("{ORG}/keyvaluemaps/routes"),
+            json!({"name": "routes", "encrypted": true}),
+        );
+        let listed = json!({"keyValueEntries": [{"name": "a", "value": live}]});
+        api.serve(&format!("{ORG}/keyvaluemaps/routes/entries"), listed);
+        let change =
+            Change::update(ROUTES, map(json!({})), entries.clone()).drifted_from(entries.clone());
+        let project = project(&api, &[]).file("plan.json", plan(&[change]));
+        let run = project.check("--plan plan.json");
+        assert_eq!(
+            run.findings(),
+            [format!("{expected} {ROUTES} sensitive_entry")]
+        );
+        assert!(!run.stdout.contains("sesame"));
+    }
+}
+
+#[test]
+fn apply_leaves_a_swapped_project_and_removes_an_added_one() {
+    const INSTANCE: &str = "google_apigee_instance.europe";
+    let accepting = |projects: &[&str]| {
+        let mut instance = with_id("instances/europe");
+        instance["consumer_accept_list"] = json!(projects);
+        instance
+    };
+    let outcome = |live: &[&str], configured: &str, arguments: &str| {
+        let api = Api::start();
+        api.serve(
+            &format!("{ORG}/instances/europe"),
+            json!({"name": "europe", "consumerAcceptList": live}),
+        );
+        let unchanged = Change::keep(INSTANCE, accepting(live)).drifted_from(accepting(&["own"]));
+        let block = format!(
+            "resource \"google_apigee_instance\" \"europe\" {{ consumer_accept_list = [{configured:?}] }}"
+        );
+        let project = project(&api, &[(INSTANCE, accepting(&["own"]))])
+            .file("main.tf", block)
+            .file("plan.json", plan(&[unchanged]));
+        let report = project
+            .check(&format!("--provider-version google=7.0.0 {arguments}"))
+            .json();
+        let finding = &report["findings"][0];
+        [&finding["severity"], &finding["effect"]].map(|field| field.as_str().unwrap().to_owned())
+    };
+    for arguments in ["--allow-revert", "--plan plan.json", "--no-config"] {
+        assert_eq!(
+            outcome(&["stranger"], "own", arguments),
+            ["error", "none"],
+            "{arguments}"
+        );
+    }
+    assert_eq!(
+        outcome(&["stranger"], "stranger", "--plan plan.json"),
+        ["note", "none"]
+    );
+    assert_eq!(
+        outcome(&["own", "stranger"], "own", ""),
+        ["error", "update"]
+    );
 }

@@ -1,10 +1,8 @@
-//! Apigee. Each upload of a proxy or shared flow makes a revision, and a refresh takes the newest, whoever made it.
-//! And a refresh may miss some of a map's entries.
+//! Apigee's proxies and shared flows. Each upload makes a revision, and a refresh takes the newest, whoever made it.
 
 use semver::VersionReq;
 
 use super::Absence;
-use crate::compare::{Difference, DifferenceKind};
 use crate::model::{Action, Argument, Configured, Resource, Value};
 use crate::phrase::some_of;
 use crate::predict::{Basis, Instance, Prediction};
@@ -277,20 +275,12 @@ pub(super) fn undeployed(instance: &Instance<'_>) -> Option<Absence> {
     })
 }
 
-/// On X the provider `apigee` reads one page of an environment's map, and nothing of other maps. It then plans to
-/// add the entries that the API already has.
-pub(super) fn settle_unread_entry(instance: &Instance<'_>, pending: &mut Difference<'_>) {
-    const PAGE: usize = 100;
-    let type_name = instance.resource.type_name();
-    let is_map = type_name.starts_with("apigee_") && type_name.ends_with("_kvm");
-    if !is_map || !pending.is_real() || !pending.left.is_empty() || pending.right.is_null() {
-        return;
-    }
-    let has_entry = |view: &Value| *view.at(&pending.right_path) == pending.right;
-    // Otherwise someone may have added the entry after the plan was made.
-    let was_missed = has_entry(instance.stored())
-        || instance.refreshed[pending.attribute()].entries().len() >= PAGE;
-    if was_missed && instance.found().is_some_and(has_entry) {
-        pending.kind = DifferenceKind::Unread;
-    }
+/// A flow hook itself is always there.
+pub(super) fn detached(instance: &Instance<'_>) -> Option<Absence> {
+    let [point, environment] =
+        ["flow_hook_point", "environment"].map(|name| instance.stored()[name].text());
+    (instance.resource.type_name() == "google_apigee_flowhook").then(|| Absence {
+        detail: format!("no shared flow is attached to {point} in {environment}"),
+        fails_plan: None,
+    })
 }

@@ -1,6 +1,7 @@
 //! Behaviour of single providers that the catalogue cannot state as data. General code calls only these hooks.
 
 pub mod apigee;
+mod apigee_maps;
 mod aws;
 pub mod opc;
 
@@ -28,7 +29,8 @@ pub fn needed_to_judge<'r>(
 
 /// Corrects what the catalogue predicts of a refresh.
 pub fn adjust_refresh(instance: &Instance<'_>, refreshed: Value) -> Value {
-    apigee::as_refreshed(instance, refreshed)
+    let refreshed = apigee::as_refreshed(instance, refreshed);
+    apigee_maps::as_refreshed(instance, refreshed)
 }
 
 /// Corrects the action that the arguments alone predict.
@@ -58,7 +60,7 @@ pub fn is_needless_update(instance: &Instance<'_>) -> bool {
 /// Decides, from a third view, a planned difference that two views leave open.
 pub fn settle_pending(instance: &Instance<'_>, difference: &mut Difference<'_>) {
     opc::lost_owner::settle_pending(instance, difference);
-    apigee::settle_unread_entry(instance, difference);
+    apigee_maps::settle_pending(instance, difference);
 }
 
 /// Decides, from a third view, a difference between the state and live that those two leave open.
@@ -113,7 +115,7 @@ pub struct Absence {
 }
 
 pub fn explain_absence(instance: &Instance<'_>) -> Option<Absence> {
-    apigee::undeployed(instance)
+    apigee::undeployed(instance).or_else(|| apigee::detached(instance))
 }
 
 /// The result of a data source that makes it from its arguments alone.

@@ -214,8 +214,55 @@ fn entries_that_the_refresh_missed_are_a_false_diff_only_if_the_api_has_them() {
             run.findings(),
             [format!("{expected} {ROUTES} sensitive_entry")]
         );
-        assert!(!run.stdout.contains("sesame"));
+        assert!(!run.stdout.contains("sesame") && !run.stdout.contains("stale"));
     }
+}
+
+#[test]
+fn a_map_is_cut_short_only_at_the_end_of_a_page() {
+    const ROUTES: &str = "apigee_environment_kvm.routes";
+    let entries = |count| Value::from_iter((0..count).map(|n| (format!("n{n}"), "sesame")));
+    let map =
+        |count| json!({"id": "dev:routes", "encrypted": true, "sensitive_entry": entries(count)});
+    for (read, is_false) in [(100, true), (99, false)] {
+        let (api, path) = (
+            Api::start(),
+            format!("{ORG}/environments/dev/keyvaluemaps/routes"),
+        );
+        let listed =
+            Vec::from_iter((0..101).map(|n| json!({"name": format!("n{n}"), "value": "sesame"})));
+        api.serve(&path, json!({"name": "routes", "encrypted": true}));
+        api.serve(
+            &format!("{path}/entries"),
+            json!({"keyValueEntries": listed}),
+        );
+        let change = Change::update(ROUTES, map(read), map(101)).drifted_from(map(101));
+        let run = project(&api, &[])
+            .file("plan.json", plan(&[change]))
+            .check("--plan plan.json");
+        assert_eq!(
+            run.stdout.contains("lost-computed-value"),
+            is_false,
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn a_flow_hook_is_missing_once_its_shared_flow_is_detached() {
+    const HOOK: &str = "environments/dev/flowhooks/PreProxyFlowHook";
+    let api = Api::start();
+    api.serve(
+        &format!("{ORG}/{HOOK}"),
+        json!({"flowHookPoint": "PreProxyFlowHook"}),
+    );
+    let stored = json!({"id": with_id(HOOK)["id"], "flow_hook_point": "PreProxyFlowHook", "environment": "dev"});
+    let run = project(&api, &[("google_apigee_flowhook.auth", stored)]).check("");
+    assert_eq!(
+        run.findings(),
+        ["error missing google_apigee_flowhook.auth"]
+    );
+    run.says("no shared flow is attached to PreProxyFlowHook in dev");
 }
 
 #[test]

@@ -181,6 +181,14 @@ async fn a_key_that_cannot_be_used_is_not_quoted() {
             key("impersonated_service_account"),
             "service_account_impersonation_url",
         ),
+        (
+            federation(&server, value!({"file": "sesame"})).to_string(),
+            "cannot be read",
+        ),
+        (
+            federation(&server, "sesame".into()).to_string(),
+            "check the credentials",
+        ),
         (key("other"), "set GOOGLE_OAUTH_ACCESS_TOKEN"),
     ] {
         let observations = google_gold(&server, value!({"credentials": key}), &[]).await;

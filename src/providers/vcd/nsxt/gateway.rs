@@ -44,10 +44,10 @@ fn with_uplink<'a>(view: View<'a>, uplink: &Value) -> View<'a> {
             ("dedicate_external_network", "dedicated"),
         ],
     );
-    if uplink["usingIpSpace"].is_true() {
+    let subnets = &uplink["subnets"]["values"];
+    if uplink["usingIpSpace"].is_true() || subnets.is_null() {
         return view;
     }
-    let subnets = &uplink["subnets"]["values"];
     let allocated = subnets
         .items()
         .iter()

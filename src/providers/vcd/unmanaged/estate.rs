@@ -103,9 +103,10 @@ impl Estate {
         if let Some(record) = placing.find_map(|uuid| listings.iter().find_map(|it| it.get(uuid))) {
             return owner_uuid(record);
         }
-        let mut ids = ["id", "context_id"].iter().map(|name| state[name].text());
-        let group = ids.find(|id| kind::is_vdc_group(id));
-        if let Some(owner) = uuid(group.unwrap_or(state["owner_id"].text())) {
+        // A VDC group's firewall bears the group's ID.
+        let own_id = Some(resource.id()).filter(|id| kind::is_vdc_group(id));
+        let owners = ["owner_id", "context_id"].map(|name| state[name].text());
+        if let Some(owner) = own_id.into_iter().chain(owners).find_map(uuid) {
             return Some(owner);
         }
         let scope = inventory.scope(resource);

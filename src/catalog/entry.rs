@@ -70,6 +70,7 @@ pub struct AttributeEntry {
     pub equal: Option<Vec<Normaliser>>,
     pub synonyms: Option<Vec<Vec<Value>>>,
     pub default: Option<Value>,
+    pub default_field: Option<String>,
     pub irrelevant: Option<bool>,
     pub opaque: Option<bool>,
     pub grammar: Option<Grammar>,
@@ -87,6 +88,7 @@ pub struct AttributeEntry {
     pub read: Option<Read>,
     pub stores: Option<Stores>,
     pub drift: Option<Drift>,
+    pub restates: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -191,6 +193,8 @@ pub enum Read {
     Never,
     IfSet,
     ByPosition,
+    FindsBy,
+    FailsIfGone,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -18,6 +18,7 @@ pub struct Facts<'a> {
     pub forgiven: &'a [Normaliser],
     pub synonyms: &'a [Vec<Value>],
     pub default: Option<&'a Value>,
+    pub default_field: Option<&'a str>,
     pub irrelevant: bool,
     pub opaque: bool,
     /// It lies in a map, whose keys are the user's, or in a nested attribute, which a plan writes alike.
@@ -39,6 +40,7 @@ pub struct Facts<'a> {
     pub read: Read,
     pub stores: Stores,
     pub drift: Drift,
+    pub restates: Option<&'a str>,
     /// Some of this holds only for older versions of the provider, and the version is not known.
     pub uncertain: bool,
 }
@@ -273,6 +275,7 @@ impl<'a> Facts<'a> {
             forgiven: entry.forgiven.as_deref().unwrap_or(self.forgiven),
             synonyms: entry.synonyms.as_deref().unwrap_or(self.synonyms),
             default: entry.default.as_ref().or(self.default),
+            default_field: entry.default_field.as_deref().or(self.default_field),
             irrelevant: entry.irrelevant.unwrap_or(self.irrelevant),
             grammar: entry.grammar.or(self.grammar),
             zone: entry.zone.as_deref().or(self.zone),
@@ -287,6 +290,7 @@ impl<'a> Facts<'a> {
             read: entry.read.unwrap_or(self.read),
             stores: entry.stores.unwrap_or(self.stores),
             drift: entry.drift.unwrap_or(self.drift),
+            restates: entry.restates.as_deref().or(self.restates),
             ..*self
         };
     }

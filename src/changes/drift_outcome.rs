@@ -6,6 +6,7 @@ use crate::compare::{Difference, DifferenceKind, Pair};
 use crate::graph::InstanceId;
 use crate::model::{Action, Argument, Value};
 use crate::predict::{Basis, Instance};
+use crate::quirks;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DriftOutcome {
@@ -24,6 +25,10 @@ pub enum DriftOutcome {
     Unknown,
     /// The state's value may have come from another element, and nothing tells what was meant.
     Misplaced,
+    /// The state's value may be how the provider reads the API's, and nothing tells what was meant.
+    Misread,
+    /// The provider no longer finds the object by its name, and creates another.
+    LostByName,
     /// The plan shows an update, which the provider does not carry out.
     Unsent,
     /// The provider refuses to plan the way back.
@@ -56,6 +61,12 @@ pub fn drift_outcome(
     }
     if prediction.action.leaves_state() {
         return DriftOutcome::Deleted;
+    }
+    if instance.is_lost_by_name() && prediction.action == Action::Create {
+        return DriftOutcome::LostByName;
+    }
+    if !instance.knows_intent() && drift.iter().all(|it| quirks::may_be_misread(instance, it)) {
+        return DriftOutcome::Misread;
     }
     let drift: Vec<_> = drift
         .iter()

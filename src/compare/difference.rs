@@ -45,6 +45,8 @@ pub enum Equivalence {
     Normaliser(Normaliser),
     Default,
     Irrelevant,
+    /// The API has the wanted value, and the provider stores another for it.
+    Misread,
     Json,
     /// The catalogue says what else means nothing inside the document.
     JsonDetails,
@@ -141,6 +143,7 @@ impl Equivalence {
         match self {
             Self::Default => "whether the default is spelt out",
             Self::Irrelevant => "a value that the API disregards here",
+            Self::Misread => "how the provider reads the API's value back",
             Self::Json => "the layout of one JSON document",
             Self::JsonDetails => "order or defaults that mean nothing in this JSON document",
             Self::AwsPolicy => "the wording of one IAM policy",

@@ -120,6 +120,9 @@ impl Comparison<'_> {
             place.facts.default.is_some() || place.facts.equal.contains(&Normaliser::Empty);
         let differences = if is_null_against_absent && !may_be_unset {
             vec![Difference::new(DifferenceKind::Real, sides, place.facts)]
+        } else if self.spells_out_default_field(&place, blocks, sides) {
+            let kind = DifferenceKind::Respelt(vec![Equivalence::Default]);
+            vec![Difference::new(kind, sides, place.facts)]
         } else {
             self.values(&place, sides, false)
         };
@@ -127,6 +130,27 @@ impl Comparison<'_> {
             .into_iter()
             .map(|difference| difference.under(name, name))
             .collect()
+    }
+
+    /// Whether one side is unset, and the other has the value that this stands for in both blocks.
+    fn spells_out_default_field(
+        &self,
+        place: &SchemaNode<'_>,
+        blocks: [&Value; 2],
+        sides: [&Value; 2],
+    ) -> bool {
+        let Some(field) = place.facts.default_field else {
+            return false;
+        };
+        let spelt_out = match sides.map(|side| self.is_blank(side)) {
+            [true, false] => sides[1].scalar(),
+            [false, true] => sides[0].scalar(),
+            _ => None,
+        };
+        spelt_out.is_some()
+            && blocks
+                .iter()
+                .all(|block| block[field].scalar() == spelt_out)
     }
 
     /// `is_element` tells a block, which stands in a list, from a map.

@@ -1,7 +1,9 @@
 //! One resource in all its views.
 
+use std::collections::BTreeSet;
+
 use super::{Basis, Prediction, TypeFacts, refresh};
-use crate::catalog::{ConditionScope, Drift, SchemaNode, Versions};
+use crate::catalog::{ConditionScope, Drift, Read, SchemaNode, Versions};
 use crate::compare::{AwsScope, Comparison, Difference, Pair};
 use crate::model::{
     Action, Address, Argument, AttributePath, Change, Configured, Context, Live, LiveInstance,
@@ -89,7 +91,35 @@ impl<'a> Instance<'a> {
         for difference in &mut drift {
             quirks::settle_drift(self, difference);
         }
+        let repeated = self.repeated_drift(&drift);
+        drift.retain(|difference| !repeated.iter().any(|name| name == difference.attribute()));
         self.drift = drift;
+    }
+
+    /// Of two drifted attributes that hold the same thing, the one that the configuration does not use.
+    fn repeated_drift(&self, drift: &[Difference<'_>]) -> Vec<String> {
+        let real = drift.iter().filter(|difference| difference.is_real());
+        let drifted: BTreeSet<_> = real.map(Difference::attribute).collect();
+        let repeated = drifted.iter().filter_map(|&name| {
+            let restated = self
+                .place(name)
+                .facts
+                .restates
+                .filter(|it| drifted.contains(it))?;
+            Some(if self.writes(name) == Some(true) {
+                restated
+            } else {
+                name
+            })
+        });
+        repeated.map(str::to_owned).collect()
+    }
+
+    /// Whether the name by which the provider finds the object has changed, so that a refresh drops it from the state.
+    pub fn is_lost_by_name(&self) -> bool {
+        self.drift
+            .iter()
+            .any(|it| it.is_real() && it.facts.read == Read::FindsBy)
     }
 
     pub fn address(&self) -> &'a Address {

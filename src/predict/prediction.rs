@@ -70,7 +70,7 @@ impl<'a> Prediction<'a> {
             },
             (None, None) => Self::assumed(instance),
         };
-        if *instance.live == Live::Missing {
+        if *instance.live == Live::Missing || instance.is_lost_by_name() {
             Self {
                 action: Action::Create,
                 pending: Vec::new(),

@@ -4,6 +4,7 @@ pub mod apigee;
 mod apigee_maps;
 mod aws;
 pub mod opc;
+mod vcd;
 
 use std::collections::HashSet;
 
@@ -30,7 +31,8 @@ pub fn needed_to_judge<'r>(
 /// Corrects what the catalogue predicts of a refresh.
 pub fn adjust_refresh(instance: &Instance<'_>, refreshed: Value) -> Value {
     let refreshed = apigee::as_refreshed(instance, refreshed);
-    apigee_maps::as_refreshed(instance, refreshed)
+    let refreshed = apigee_maps::as_refreshed(instance, refreshed);
+    vcd::as_refreshed(instance, refreshed)
 }
 
 /// Corrects the action that the arguments alone predict.
@@ -61,11 +63,18 @@ pub fn is_needless_update(instance: &Instance<'_>) -> bool {
 pub fn settle_pending(instance: &Instance<'_>, difference: &mut Difference<'_>) {
     opc::lost_owner::settle_pending(instance, difference);
     apigee_maps::settle_pending(instance, difference);
+    vcd::settle_pending(instance, difference);
 }
 
 /// Decides, from a third view, a difference between the state and live that those two leave open.
 pub fn settle_drift(instance: &Instance<'_>, difference: &mut Difference<'_>) {
     opc::lost_owner::settle_drift(instance, difference);
+    vcd::settle_drift(instance, difference);
+}
+
+/// Whether the provider stores the left side of a difference where the API has the right one.
+pub fn may_be_misread(instance: &Instance<'_>, difference: &Difference<'_>) -> bool {
+    vcd::is_misread(instance, difference)
 }
 
 /// Whether the provider certainly plans a difference that is still open.

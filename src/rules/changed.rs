@@ -125,13 +125,14 @@ fn explain(
     } = Consequence::of(context, drift, outcome);
     let sides = [View::State, view];
     let (attribute, values) = context.pinpoint(drift, sides);
+    let confirmed = !matches!(outcome, DriftOutcome::Misplaced | DriftOutcome::Misread);
     let headline = match outcome {
-        DriftOutcome::Misplaced => "may have been changed outside Terraform".into(),
+        _ if !confirmed => "may have been changed outside Terraform".into(),
         DriftOutcome::LostId(_) => sequel,
         _ => format!("was changed outside Terraform, and {sequel}"),
     };
     FindingBuilder {
-        confirmed: outcome != DriftOutcome::Misplaced,
+        confirmed,
         written_at: attribute
             .has_index()
             .then(|| written_at(context, &drift[0])),

@@ -1,24 +1,31 @@
 //! `missing`: the live object is gone.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext};
 use super::help::variables::DROPPED_BY_DEFAULT;
-use crate::catalog::Drift;
+use crate::catalog::{Drift, Read};
 use crate::model::{Action, Effect, Live, ProviderRef, Rule, Severity};
 use crate::predict::{Basis, Instance, PredictedModule};
 use crate::quirks;
 use crate::terraform::Plan;
 
+const STATE_RM: &str = "The provider fails on it in place of creating it anew. Drop it with `terraform state rm`; then \
+                        apply, or import it if it lives on under another ID.";
+
 pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
     let mut findings = Vec::new();
     for (module, ids) in context.changes.graph.modules() {
         let wholly_missing = wholly_missing(module);
+        let gone = module.stored().iter().filter(|it| it.is_missing());
+        let gone_ids: HashSet<_> = gone.map(|it| it.resource.id()).collect();
         let objects = ids
             .into_iter()
             .filter(|&id| context.changes.graph.has_object(id));
-        findings.extend(objects.filter_map(|id| of_instance(&context.of(id), &wholly_missing)));
+        findings.extend(
+            objects.filter_map(|id| of_instance(&context.of(id), &wholly_missing, &gone_ids)),
+        );
     }
     findings
 }
@@ -43,6 +50,7 @@ fn wholly_missing<'a>(module: &PredictedModule<'a>) -> Vec<&'a ProviderRef> {
 fn of_instance(
     context: &InstanceContext<'_, '_>,
     wholly_missing: &[&ProviderRef],
+    gone_ids: &HashSet<&str>,
 ) -> Option<FindingBuilder> {
     let instance = Some(context.instance)
         .filter(|instance| instance.is_missing() && !vanishes_by_design(instance))?;
@@ -53,7 +61,10 @@ fn of_instance(
     let is_dropped =
         instance.is_lost_to_plan() && !instance.root_module.plan.as_ref().is_some_and(is_declared);
     let absence = quirks::explain_absence(instance);
-    let fails_plan = absence.as_ref().and_then(|absence| absence.fails_plan);
+    let fails_plan = absence
+        .as_ref()
+        .and_then(|absence| absence.fails_plan)
+        .or_else(|| fails_refresh(instance, gone_ids).then_some(STATE_RM));
     let (severity, effect, sequel, help) = match prediction.action {
         Action::Create if let Some(help) = fails_plan => (
             Severity::Error,
@@ -119,6 +130,13 @@ fn of_instance(
             effect,
             format!("is gone, and {sequel}"),
         )
+    })
+}
+
+/// Whether it holds the ID of an object that is gone, and without which the provider's read fails.
+fn fails_refresh(instance: &Instance<'_>, gone_ids: &HashSet<&str>) -> bool {
+    instance.stored().entries().any(|(name, value)| {
+        gone_ids.contains(value.text()) && instance.place(name).facts.read == Read::FailsIfGone
     })
 }
 

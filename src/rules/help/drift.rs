@@ -97,6 +97,22 @@ impl Consequence {
                      The configuration (--config-dir) settles it.",
                 )
             },
+            DriftOutcome::Misread => Self {
+                severity: Severity::Warning,
+                ..Self::note(
+                    "",
+                    "Either the provider reads the API's value back as the state has it, or someone changed it. \
+                     The configuration (--config-dir) settles it.",
+                )
+            },
+            DriftOutcome::LostByName => Self::error(
+                Effect::Create,
+                "apply will forget it and create another",
+                format!(
+                    "The provider finds it only by its name. Change that back by hand. Or write the new name in \
+                     the configuration, {IMPORT}"
+                ),
+            ),
             DriftOutcome::Unsent => Self::error(
                 Effect::None,
                 format!("apply {will} report an update, yet leave it so"),

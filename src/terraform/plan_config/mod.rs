@@ -163,6 +163,9 @@ impl PlanConfiguration {
             };
         };
         let value = |name: &str, expression: &Value| {
+            if let Value::List(blocks) = expression {
+                return blocks.iter().map(constant_arguments).collect();
+            }
             let variable = match expression["references"].items() {
                 [only] if is_credential(name) => only
                     .text()
@@ -209,6 +212,17 @@ impl PlanConfiguration {
             .flat_map(|block| block["expressions"].entries());
         arguments.map(|(name, expression)| (name, &expression["constant_value"]))
     }
+}
+
+/// A nested block, in which all but a constant is unknown.
+fn constant_arguments(block: &Value) -> Value {
+    let constant = |expression: &Value| {
+        expression
+            .get("constant_value")
+            .cloned()
+            .unwrap_or(Value::Unknown)
+    };
+    Value::object(block.entries().map(|(name, it)| (name, constant(it))))
 }
 
 fn provider_named(block: &Value) -> ProviderRef {

@@ -33,10 +33,10 @@ pub fn distributed(target: &Target<'_>, firewall: &Value) -> Value {
     Value::object([("rule", each_of(&firewall["values"], view))])
 }
 
-/// Without its ID, which each apply renews.
+/// Without its ID, which each apply renews. Before `actionValue`, a rule that rejects has no action.
 fn rule(rule: &Value) -> View<'_> {
-    view_of(rule, &[("action", "action"), ("ip_protocol", "ipProtocol")])
-        .newer_fields(rule, &[("action", "actionValue")])
+    view_of(rule, &[("ip_protocol", "ipProtocol")])
+        .newer_fields(rule, &[("action", "action"), ("action", "actionValue")])
         .copy_or_empty(&["name", "direction", "enabled", "logging"])
         .set("source_ids", ids(&rule["sourceFirewallGroups"]))
         .set("destination_ids", ids(&rule["destinationFirewallGroups"]))

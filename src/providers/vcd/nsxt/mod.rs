@@ -17,7 +17,8 @@ trait WithFields {
     /// For fields that every API version has, and that an answer may leave out when they are empty.
     fn fields(self, object: &Value, fields: &Fields) -> Self;
 
-    /// For fields that only newer API versions have. One that is null or left out is not audited.
+    /// For fields that only newer API versions have. One that is null or left out is not audited, and
+    /// of two for one attribute the later stands.
     fn newer_fields(self, object: &Value, fields: &Fields) -> Self;
 }
 

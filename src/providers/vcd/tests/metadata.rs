@@ -15,7 +15,6 @@ fn stored_entry(key: &str, value: &str, access: &str) -> Value {
 
 async fn observe(arguments: Value, stored: Value, live: &[String]) -> Observed {
     let cloud = Cloud::with_vapp("").await;
-    cloud.list("adminOrgVdc", &[]).await;
     let document = format!("<Metadata>{}</Metadata>", live.concat());
     cloud
         .serve(&format!("vApp/vapp-{}/metadata", uuid(VAPP)), &document)

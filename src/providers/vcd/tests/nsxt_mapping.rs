@@ -135,6 +135,17 @@ async fn both_firewalls_without_the_ids_of_their_rules() {
 }
 
 #[tokio::test]
+async fn an_action_that_an_old_api_cannot_spell_is_not_audited() {
+    let rules = value!({"userDefinedRules": [{"action": "DROP"}, {"action": null}]});
+    let view = view_of_part("vcd_nsxt_firewall", GATEWAYS, "firewall/rules", rules).await;
+    let actions = view["rule"]
+        .items()
+        .iter()
+        .map(|rule| rule.get("action").map(Value::text));
+    assert_eq!(Vec::from_iter(actions), [Some("DROP"), None]);
+}
+
+#[tokio::test]
 async fn a_nat_rule_whose_logging_an_orgs_user_cannot_see() {
     let rule = value!({
         "ruleType": null, "type": "REFLEXIVE", "enabled": true, "externalAddresses": "192.0.2.4", "internalAddresses": "10.0.0.4",

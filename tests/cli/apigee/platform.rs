@@ -308,3 +308,59 @@ fn apply_leaves_a_swapped_project_and_removes_an_added_one() {
         ["error", "update"]
     );
 }
+
+#[test]
+fn deleting_a_map_loses_data_and_deleting_a_target_server_does_not() {
+    let run = gate(&[
+        Change::delete("google_apigee_environment_keyvaluemaps.keys", with_id(MAP)),
+        Change::delete(
+            "google_apigee_target_server.shop",
+            with_id("environments/dev/targetservers/shop"),
+        ),
+    ]);
+    assert_eq!(
+        run.findings(),
+        ["note data-loss google_apigee_environment_keyvaluemaps.keys"]
+    );
+}
+
+#[test]
+fn two_deployments_fight_only_within_one_environment() {
+    let deployment = |environment, revision| {
+        let id = format!(
+            "organizations/acme/environments/{environment}/apis/shop/revisions/{revision}/deployments"
+        );
+        json!({"id": id, "org_id": "acme", "environment": environment, "proxy_id": "shop", "revision": revision})
+    };
+    let (old, new) = (
+        "google_apigee_api_deployment.old",
+        "google_apigee_api_deployment.new",
+    );
+    for (first, environment, is_fight) in [
+        (Change::keep(old, deployment("dev", "1")), "dev", true),
+        (Change::keep(old, deployment("dev", "1")), "test", false),
+        (Change::delete(old, deployment("dev", "1")), "dev", false),
+    ] {
+        let run = gate(&[first, Change::create(new, deployment(environment, "2"))]);
+        assert_eq!(run.stdout.contains("two-owners"), is_fight, "{run:?}");
+    }
+}
+
+#[test]
+fn an_app_fights_with_a_credential_whose_product_it_drops() {
+    let app = json!({"id": "app", "developer_email": "a@example.com", "name": "shop", "api_products": ["basic", "gold"]});
+    for (app_name, is_fight) in [("shop", true), ("other", false)] {
+        let key = json!({"id": "key", "developer_email": "a@example.com", "developer_app_name": app_name, "api_products": ["gold"]});
+        let basic = json!({"api_products": ["basic"]});
+        let run = gate(&[
+            Change::update(
+                "google_apigee_developer_app.shop",
+                app.clone(),
+                basic.clone(),
+            )
+            .drifted_from(basic),
+            Change::keep("apigee_developer_app_credential.shop", key),
+        ]);
+        assert_eq!(run.stdout.contains("two-owners"), is_fight, "{run:?}");
+    }
+}

@@ -148,6 +148,7 @@ impl Entry {
             Status::Unreadable => Live::Unreadable(self.reason.clone().unwrap_or_default()),
         };
         LiveInstance {
+            connection: Default::default(),
             observation: Observation {
                 live,
                 related: self.related.clone(),

@@ -11,13 +11,13 @@ use super::{LoadedSettings, Options, Targets};
 use crate::error::Result;
 use crate::files;
 use crate::model::{
-    Account, Context, Live, LiveInstance, Observation, ProviderBlock, ProviderRef, Remark,
-    Resource, UnmanagedObject, Value,
+    Account, Connection, Context, Live, LiveInstance, Observation, ProviderBlock, ProviderRef,
+    Remark, Resource, UnmanagedObject, Value,
 };
 use crate::providers::{self, Group};
 use crate::snapshot::Snapshot;
 use crate::terraform::config::Evaluator;
-use crate::terraform::{RootModule, Stored};
+use crate::terraform::{Plan, RootModule, Stored};
 use crate::{predict, quirks};
 
 #[derive(Clone)]
@@ -55,7 +55,8 @@ pub fn observe(
     let mut live = LiveResults::default();
     let mut wanted = Wanted::new();
     for (index, (root_module, rules)) in root_modules.iter().zip(rules).enumerate() {
-        let mut accounts: HashMap<&ProviderRef, (usize, Arc<Context>)> = HashMap::new();
+        let mut accounts: HashMap<&ProviderRef, (usize, Arc<Context>, Arc<Connection>)> =
+            HashMap::new();
         let stored = Stored::new(root_module);
         let evaluator = root_module
             .configuration
@@ -69,17 +70,24 @@ pub fn observe(
         let mut live_instances = Vec::with_capacity(root_module.resources.len());
         for (position, resource) in root_module.resources.iter().enumerate() {
             let name = resource.provider.name.as_str();
-            let (group, context) = accounts.entry(&resource.provider).or_insert_with(|| {
-                let block = provider_block(root_module, evaluator.as_ref(), &resource.provider);
-                live.credentials
-                    .extend(providers::credentials(name, &block, &options.environment));
-                let context = providers::context(name, &block, &options.environment);
-                let key_files = key_files(&block, &root_module.folder.path);
-                let entry = wanted.entry((name, block, key_files));
-                let group = entry.index();
-                entry.or_default();
-                (group, context.into())
-            });
+            let (group, context, connection) =
+                accounts.entry(&resource.provider).or_insert_with(|| {
+                    let block = provider_block(root_module, evaluator.as_ref(), &resource.provider);
+                    live.credentials.extend(providers::credentials(
+                        name,
+                        &block,
+                        &options.environment,
+                    ));
+                    let context = providers::context(name, &block, &options.environment);
+                    let is_seen = evaluator.is_some() || root_module.plan.is_some();
+                    let seen = is_seen.then_some(&block);
+                    let connection = rules.catalog.connection(name, seen, &options.environment);
+                    let key_files = key_files(&block, &root_module.folder.path);
+                    let entry = wanted.entry((name, block, key_files));
+                    let group = entry.index();
+                    entry.or_default();
+                    (group, context.into(), connection.into())
+                });
             let is_audited = rules.catalog.is_audited(name, resource.type_name());
             if is_audited && (targets.cover(&resource.address) || is_needed(resource)) {
                 wanted[*group].push((index, position));
@@ -89,9 +97,20 @@ pub fn observe(
             } else {
                 Live::Unsupported
             };
+            let is_open = |plan: &Plan| plan.configuration.leaves_provider_open(resource);
+            let connection = match !root_module.names_aliases
+                && root_module.plan.as_ref().is_some_and(is_open)
+            {
+                true => Arc::new(Connection {
+                    is_one_of_several: true,
+                    ..rules.catalog.connection(name, None, &options.environment)
+                }),
+                false => Arc::clone(connection),
+            };
             live_instances.push(LiveInstance {
                 observation: live.into(),
                 context: Arc::clone(context),
+                connection,
             });
         }
         live.live_instances.push(live_instances);
@@ -232,7 +251,7 @@ impl LiveResults {
                         (root_module, &resource.provider),
                         Arc::clone(&recorded.context),
                     );
-                    *live_instance = recorded;
+                    live_instance.observation = recorded.observation;
                 }
                 None => {
                     live_instance.observation.live =

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Targets;
 use crate::changes::{Changes, Judged};
-use crate::model::{Action, JudgedChange, PlanSize, Report, Rule, Verdict};
+use crate::model::{Action, Effect, JudgedChange, PlanSize, Report, Rule, Verdict};
 use crate::secrets::Secrets;
 use crate::show;
 
@@ -27,7 +27,7 @@ pub fn add(
     for finding in report
         .findings
         .iter()
-        .filter(|it| it.rule == Rule::HiddenDestroy && it.confirmed)
+        .filter(|it| it.rule == Rule::HiddenDestroy && it.confirmed && it.effect == Effect::Destroy)
     {
         *hidden_destroys.entry(finding.source.clone()).or_default() += 1;
     }

@@ -6,6 +6,8 @@ use semver::{Version, VersionReq};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use super::connection::ConnectionEntry;
+use super::refusal::{LockEntry, ProtectionEntry};
 use super::type_entry::{DataEntry, OwnersEntry, SingletonEntry};
 use crate::model::{Pattern, Value};
 
@@ -24,6 +26,12 @@ pub(super) struct File {
     pub owners: Vec<Spanned<OwnersEntry>>,
     #[serde(default)]
     pub singleton: Vec<Spanned<SingletonEntry>>,
+    #[serde(default)]
+    pub connection: Vec<Spanned<ConnectionEntry>>,
+    #[serde(default)]
+    pub protection: Vec<ProtectionEntry>,
+    #[serde(default)]
+    pub lock: Vec<LockEntry>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -107,9 +115,14 @@ pub struct ReferenceEntry {
     pub global: bool,
     pub dies: Option<bool>,
     #[serde(default)]
+    pub blocks: bool,
+    #[serde(default)]
     pub when: Conditions,
     #[serde(default)]
     pub unless: Conditions,
+    /// Conditions on the child, under which it neither dies nor blocks.
+    #[serde(default)]
+    pub except: Conditions,
     pub caveat: Option<String>,
     pub by_name: Option<String>,
     #[serde(default)]
@@ -138,7 +151,11 @@ impl ReferenceEntry {
             .is_some_and(|path| !self.matches.contains_key(path))
         {
             Some("`by_name` must be one of the paths in `match`")
-        } else if self.dies != Some(false) && self.matches.is_empty() == self.below.is_none() {
+        } else if self.blocks && self.dies == Some(true) {
+            Some("a child either `dies` with its parent or `blocks` its deletion")
+        } else if (self.blocks || self.dies != Some(false))
+            && self.matches.is_empty() == self.below.is_none()
+        {
             Some("a reference entry needs either `match` or `below`")
         } else {
             None

@@ -1,6 +1,8 @@
 //! Facts about resource types, as data: the built-in files and users' own share one format.
 
+mod connection;
 mod entry;
+mod refusal;
 mod schema;
 mod type_entry;
 mod versions;
@@ -8,10 +10,12 @@ mod versions;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use connection::ConnectionEntry;
 pub use entry::{
     AttributeEntry, Drift, Grammar, Normaliser, Order, ProviderEntry, Read, ReferenceEntry, Stores,
     Update,
 };
+use refusal::{LockEntry, ProtectionEntry};
 use schema::Applicable;
 pub use schema::{ConditionScope, Facts, SchemaNode};
 use toml::Spanned;
@@ -26,8 +30,10 @@ use crate::model::{Resource, Value};
 /// Each file, after the start that all its types share. A run parses only the files that it has types for.
 const BUILT_IN: &[(&str, &str)] = &[
     ("", include_str!("facts/general.toml")),
+    ("", include_str!("facts/connections.toml")),
     ("apigee_", include_str!("facts/apigee.toml")),
     ("aws_", include_str!("facts/aws.toml")),
+    ("aws_", include_str!("facts/aws_blockers.toml")),
     ("aws_", include_str!("facts/aws_owners.toml")),
     ("aws_", include_str!("facts/aws_types.toml")),
     ("azurerm_", include_str!("facts/azure.toml")),
@@ -62,6 +68,9 @@ pub struct Catalog {
     data: Vec<DataEntry>,
     owners: Vec<OwnersEntry>,
     singletons: Vec<SingletonEntry>,
+    connections: Vec<ConnectionEntry>,
+    protections: Vec<ProtectionEntry>,
+    locks: Vec<LockEntry>,
 }
 
 impl Catalog {
@@ -99,6 +108,7 @@ impl Catalog {
         let file: entry::File = files::parse_toml(name, text, HELP)?;
         let mistake = first_mistake(&file.attribute, AttributeEntry::mistake)
             .or_else(|| first_mistake(&file.reference, ReferenceEntry::mistake))
+            .or_else(|| first_mistake(&file.connection, ConnectionEntry::mistake))
             .or_else(|| first_mistake(&file.owners, OwnersEntry::mistake))
             .or_else(|| first_mistake(&file.singleton, SingletonEntry::mistake));
         if let Some((offset, mistake)) = mistake {
@@ -118,6 +128,10 @@ impl Catalog {
             .extend(file.owners.into_iter().map(Spanned::into_inner));
         self.singletons
             .extend(file.singleton.into_iter().map(Spanned::into_inner));
+        self.connections
+            .extend(file.connection.into_iter().map(Spanned::into_inner));
+        self.protections.extend(file.protection);
+        self.locks.extend(file.lock);
         Ok(file.provider)
     }
 
@@ -300,11 +314,27 @@ mod tests {
                 .singletons
                 .iter()
                 .map(|entry| (&entry.types, &entry.source));
+            let protections = catalog
+                .protections
+                .iter()
+                .map(|entry| (&entry.types, &entry.source));
+            let locks = catalog
+                .locks
+                .iter()
+                .map(|entry| (&entry.types, &entry.source));
+            assert!(
+                catalog
+                    .connections
+                    .iter()
+                    .all(|entry| entry.source.is_some())
+            );
             for (types, source) in attributes
                 .chain(references)
                 .chain(data)
                 .chain(owners)
                 .chain(singletons)
+                .chain(protections)
+                .chain(locks)
             {
                 assert!(source.is_some(), "{types:?} has no source");
                 assert!(

@@ -18,6 +18,7 @@ mod old_values;
 mod owners;
 mod pairing;
 mod read_back;
+mod refusals;
 mod verdict;
 
 use std::collections::BTreeMap;
@@ -29,11 +30,12 @@ pub use edit::{Edit, Explained};
 pub use false_diff::{Cost, FalseDiff, may_be_false};
 pub use fit::Fit;
 pub use group::{Group, without_common_elements};
-pub use hidden_destroys::HiddenDestroy;
+pub use hidden_destroys::{DestroyDoubt, HiddenDestroy, HiddenDestroys};
 pub use missing_ids::MissingIds;
 pub use moves::{Doubt, Move};
 pub use owners::{Conflict, Evidence};
 pub use read_back::may_be_read_back;
+pub use refusals::Refusal;
 pub use verdict::Judged;
 
 use self::causes::ModuleEvents;
@@ -47,7 +49,11 @@ use crate::predict::{Instance, PredictedModule};
 
 pub struct Changes<'g, 'a> {
     pub graph: Graph<'g, 'a>,
-    pub hidden_destroys: BTreeMap<InstanceId, HiddenDestroy<'a>>,
+    pub hidden_destroys: HiddenDestroys<'a>,
+    /// Why the delete of an instance will fail.
+    pub refusals: BTreeMap<InstanceId, Refusal<'g>>,
+    /// What would be a hidden destroy, but for one of `refusals`.
+    pub spared: HiddenDestroys<'a>,
     /// By the instance that holds the object now.
     pub moves: BTreeMap<InstanceId, Move>,
     pub conflicts: Vec<Conflict<'a>>,
@@ -66,8 +72,12 @@ type ByInstance<T> = BTreeMap<InstanceId, Vec<T>>;
 impl<'g, 'a> Changes<'g, 'a> {
     pub fn find(modules: &'g [PredictedModule<'a>], histories: &'g Histories) -> Self {
         let graph = Graph::new(modules);
+        let refusals = refusals::find(&graph);
+        let (hidden_destroys, spared) = hidden_destroys::find(&graph, &refusals);
         let mut changes = Self {
-            hidden_destroys: hidden_destroys::find(&graph),
+            hidden_destroys,
+            refusals,
+            spared,
             false_diffs: by_instance(&graph, false_diff::find),
             undone: by_instance(&graph, drift::undone_by_plan),
             moves: BTreeMap::new(),

@@ -18,7 +18,8 @@ mod tests;
 pub use difference::{Difference, DifferenceKind, Equivalence};
 pub use document::parse as parse_document;
 pub use field_name::words;
-pub use grammar::aws::AwsScope;
+pub use grammar::aws::{Arn, AwsScope};
+pub use shape::is_uuid;
 
 use crate::catalog::{ConditionScope, Drift, Normaliser, SchemaNode, Update};
 use crate::model::{Alias, Value};

@@ -12,7 +12,7 @@ use std::ops::Index;
 use compact_str::CompactString;
 use foldhash::HashMap;
 
-pub use contains::{ParentLink, are_ids_of_one_kind};
+pub use contains::{ParentLink, ancestors, are_ids_of_one_kind};
 pub use resolve::{lies_in, means, spellings};
 pub use triggers::KeyMapping;
 
@@ -97,6 +97,10 @@ impl<'g, 'a> Graph<'g, 'a> {
 
     pub fn module(&self, id: InstanceId) -> &'g PredictedModule<'a> {
         &self.modules[self.nodes[id.0].module]
+    }
+
+    pub fn share_module(&self, one: InstanceId, other: InstanceId) -> bool {
+        self.nodes[one.0].module == self.nodes[other.0].module
     }
 
     /// Whether the state holds a current object for the instance.

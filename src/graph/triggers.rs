@@ -20,7 +20,11 @@ pub enum KeyMapping {
 
 pub(super) fn annotate(graph: &Graph<'_, '_>, links: &mut [ParentLink<'_>]) {
     let mut alike: HashMap<_, Vec<&mut ParentLink<'_>>> = HashMap::new();
-    for link in links {
+    // No block can name a resource of another root module.
+    for link in links
+        .iter_mut()
+        .filter(|link| graph.share_module(link.child, link.parent))
+    {
         link.is_guarded = is_triggered_by(graph, link.child, &graph[link.parent]);
         let [child_block, parent_block] =
             [link.child, link.parent].map(|id| graph.block(id, graph[id].address())[0]);

@@ -3,6 +3,7 @@
 mod address;
 mod change;
 mod configured;
+mod connection;
 mod detail;
 mod finding;
 mod number;
@@ -21,6 +22,7 @@ pub use change::{Action, Change, Reason};
 pub use configured::{
     Argument, Configured, Lifecycle, ProviderBlock, Reference, Span, VariableUse,
 };
+pub use connection::Connection;
 pub use detail::{Column, ResourceDetail, Row};
 pub use finding::{Effect, Excerpt, Finding, Location, Repair, Severity, Values, View};
 pub use number::Number;

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Value;
+use super::{Connection, Value};
 
 /// What an API said about one resource.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +17,7 @@ pub struct Observation {
 pub struct LiveInstance {
     pub observation: Observation,
     pub context: Arc<Context>,
+    pub connection: Arc<Connection>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

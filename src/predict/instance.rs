@@ -6,8 +6,8 @@ use super::{Basis, Prediction, TypeFacts, refresh};
 use crate::catalog::{ConditionScope, Drift, Read, SchemaNode, Versions};
 use crate::compare::{AwsScope, Comparison, Difference, Pair};
 use crate::model::{
-    Action, Address, Argument, AttributePath, Change, Configured, Context, Live, LiveInstance,
-    Related, Resource, Value,
+    Action, Address, Argument, AttributePath, Change, Configured, Connection, Context, Live,
+    LiveInstance, Related, Resource, Value,
 };
 use crate::quirks;
 use crate::terraform::RootModule;
@@ -19,6 +19,7 @@ pub struct Instance<'a> {
     pub related: &'a Related,
     pub context: &'a Context,
     pub aws_scope: AwsScope,
+    pub connection: &'a Connection,
     pub schema: SchemaNode<'a>,
     pub versions: Versions,
     /// The catalogue knows the type well enough to predict its plan.
@@ -45,6 +46,7 @@ impl<'a> Instance<'a> {
             related: &live_instance.observation.related,
             context: &live_instance.context,
             aws_scope: AwsScope::default(),
+            connection: &live_instance.connection,
             schema: facts.schema,
             versions: facts.versions,
             audited: facts.audited,

@@ -6,54 +6,50 @@ use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext};
 use super::help::parent_id::{remedy, spelling};
 use super::help::variables::provenance;
-use crate::changes::HiddenDestroy;
-use crate::graph::ParentLink;
-use crate::model::{Action, Effect, Reason, Rule, Severity};
-use crate::phrase::some_of;
+use crate::changes::{DestroyDoubt, HiddenDestroy, Refusal};
+use crate::graph::{InstanceId, ParentLink};
+use crate::model::{Action, Effect, Reason, Repair, Rule, Severity};
+use crate::phrase::{place, some_of};
 use crate::predict::Instance;
 
 pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
-    let destroys = context.changes.hidden_destroys.iter();
-    destroys
-        .map(|(&id, destroy)| explain(&context.of(id), destroy))
-        .collect()
+    let changes = context.changes;
+    let destroyed = changes
+        .hidden_destroys
+        .iter()
+        .map(|(&id, destroy)| destroyed(&context.of(id), destroy));
+    let spared = changes.spared.iter().map(|(&id, destroy)| {
+        spared(
+            &context.of(id),
+            destroy,
+            changes.refusals[&destroy.cause.root],
+        )
+    });
+    let blockers = changes
+        .refusals
+        .iter()
+        .filter_map(|(&parent, refusal)| match refusal {
+            Refusal::Blocker(child) => Some(blocking(&context.of(*child), parent)),
+            Refusal::Protection(_) | Refusal::Lock(_) => None,
+        });
+    destroyed.chain(spared).chain(blockers).collect()
 }
 
-fn explain(
-    context: &InstanceContext<'_, '_>,
-    HiddenDestroy { link, cause }: &HiddenDestroy<'_>,
-) -> FindingBuilder {
-    let (parent, root) = (&context.graph[link.parent], &context.graph[cause.root]);
-    let through = match link.parent == cause.root {
-        true => "which".to_owned(),
-        false => format!("which dies with {}, which", root.address()),
-    };
-    let in_vain = context
-        .instance
-        .prediction
-        .prevents_destroy()
-        .then_some("Its `prevent_destroy` does not stop that");
-    let caveat: String = in_vain
+fn destroyed(context: &InstanceContext<'_, '_>, destroy: &HiddenDestroy<'_>) -> FindingBuilder {
+    let HiddenDestroy { link, cause } = destroy;
+    let prevents_destroy = context.instance.prediction.prevents_destroy();
+    let in_vain = prevents_destroy.then_some("Its `prevent_destroy` does not stop that");
+    let remarks: String = in_vain
         .into_iter()
         .chain(cause.caveat)
         .flat_map(|sentence| [". ", sentence])
         .collect();
-    let (advice, repair) = remedy(context, link);
-    let is_rebuilt = root.prediction.action == Action::Replace
-        && context.instance.prediction.action != Action::Forget;
-    let rebuild = [Some(advice), follow(context, link)]
-        .into_iter()
-        .flatten()
-        .filter(|_| is_rebuilt);
+    let (mut help, repair) = rebuild(context, destroy);
+    help.push(rescue(&context.graph[cause.root]));
     let finding = FindingBuilder {
-        detail: format!(
-            "it lies in {}, {through} {}{}{caveat}",
-            parent.address(),
-            end_of(root),
-            provenance(root, &root.prediction.forcing),
-        ),
-        help: rebuild.chain([rescue(root)]).collect::<Vec<_>>().join("\n"),
-        repair: repair.filter(|_| is_rebuilt),
+        detail: format!("{}{remarks}", chain(context, destroy)),
+        help: help.join("\n"),
+        repair,
         written_at: link.attribute().split('.').next().map(Into::into),
         ..context.finding(
             Rule::HiddenDestroy,
@@ -62,20 +58,27 @@ fn explain(
             "will be destroyed, and the plan does not say so",
         )
     };
-    if cause.is_certain {
+    let Some(doubt) = cause.doubt else {
         return finding;
-    }
-    let (doubt, way_out) = match link.is_certain {
-        true if context.instance.knows_intent() => {
-            ("the configuration may put it in the plan", "Give --plan")
-        }
-        true => (
+    };
+    let knows_intent = context.instance.knows_intent();
+    let (doubt, way_out) = match doubt {
+        DestroyDoubt::Plan if knows_intent && context.graph[cause.root].knows_intent() => (
             "the configuration may put it in the plan",
-            "Give --config-dir or --plan",
+            "Give --plan to settle it.",
         ),
-        false => (
+        DestroyDoubt::Plan => (
+            "the configuration may put it in the plan",
+            "Give --config-dir or --plan to settle it.",
+        ),
+        DestroyDoubt::Place => (
             "it may lie in another object of that name",
-            "Give the provider's settings",
+            "Give the provider's settings to settle it: the configuration of both, and the variables that name the \
+             server or account.",
+        ),
+        DestroyDoubt::Update => (
+            "its update may tie it to the new one",
+            "The provider's documentation of that argument settles it.",
         ),
     };
     FindingBuilder {
@@ -83,13 +86,127 @@ fn explain(
         confirmed: false,
         headline: "may be destroyed without a line in the plan".into(),
         detail: format!("{}; but {doubt}", finding.detail.trim_end_matches('.')),
-        help: format!("{way_out} to settle it.\n{}", finding.help),
+        help: format!("{way_out}\n{}", finding.help),
         cause: Some(format!(
             "resources may be destroyed with {}, without a line in the plan",
-            root.address()
+            context.graph[cause.root].address()
         )),
         ..finding
     }
+}
+
+fn spared(
+    context: &InstanceContext<'_, '_>,
+    destroy: &HiddenDestroy<'_>,
+    refusal: Refusal<'_>,
+) -> FindingBuilder {
+    let root = &context.graph[destroy.cause.root];
+    let (obstacle, removal) = match refusal {
+        Refusal::Protection(attribute) => (
+            format!("its `{attribute}` forbids the delete"),
+            "that is turned off",
+        ),
+        Refusal::Lock(lock) => (
+            format!("{} locks it", name(context, lock)),
+            "the lock is gone",
+        ),
+        Refusal::Blocker(child) => (
+            format!("it cannot be deleted while {} exists", name(context, child)),
+            "nothing blocks the delete",
+        ),
+    };
+    FindingBuilder {
+        confirmed: destroy.cause.is_certain(),
+        detail: format!("{}; but {obstacle}", chain(context, destroy)),
+        help: format!(
+            "Once {removal}, an apply destroys this resource without a line in the plan.\n{}",
+            rescue(root)
+        ),
+        cause: Some(format!(
+            "resources are spared only because the apply will fail to delete {}: {obstacle}",
+            root.address()
+        )),
+        written_at: destroy.link.attribute().split('.').next().map(Into::into),
+        ..context.finding(
+            Rule::HiddenDestroy,
+            Severity::Note,
+            Effect::None,
+            "is spared only because the apply will fail",
+        )
+    }
+}
+
+fn blocking(context: &InstanceContext<'_, '_>, parent: InstanceId) -> FindingBuilder {
+    let (parent_name, parent) = (name(context, parent), &context.graph[parent]);
+    FindingBuilder {
+        confirmed: parent.knows_intent() && context.instance.knows_intent(),
+        detail: format!(
+            "{parent_name} {}, but cannot be deleted while this resource exists",
+            end_of(parent)
+        ),
+        help: format!("Keep {parent_name}, or destroy or replace this resource with it."),
+        ..context.finding(
+            Rule::HiddenDestroy,
+            Severity::Note,
+            Effect::None,
+            "will make the apply fail",
+        )
+    }
+}
+
+/// From the child to the change that destroys it.
+fn chain(
+    context: &InstanceContext<'_, '_>,
+    HiddenDestroy { link, cause }: &HiddenDestroy<'_>,
+) -> String {
+    let through = match link.parent == cause.root {
+        true => String::new(),
+        false => format!("which dies with {}, ", name(context, cause.root)),
+    };
+    let root = &context.graph[cause.root];
+    format!(
+        "it lies in {}, {through}which {}{}",
+        name(context, link.parent),
+        end_of(root),
+        provenance(root, &root.prediction.forcing)
+    )
+}
+
+/// An address, with its source where that is another root module.
+fn name(context: &InstanceContext<'_, '_>, id: InstanceId) -> String {
+    let other = &context.graph[id];
+    match context.graph.share_module(context.id, id) {
+        true => other.address().to_string(),
+        false => format!(
+            "{} of {}",
+            other.address(),
+            place(&other.root_module.source.name)
+        ),
+    }
+}
+
+/// How the child comes back with a parent that is replaced.
+fn rebuild(
+    context: &InstanceContext<'_, '_>,
+    HiddenDestroy { link, cause }: &HiddenDestroy<'_>,
+) -> (Vec<String>, Option<Repair>) {
+    let is_rebuilt = context.graph[cause.root].prediction.action == Action::Replace
+        && context.instance.prediction.action != Action::Forget;
+    if !is_rebuilt {
+        return (Vec::new(), None);
+    }
+    if [link.parent, cause.root]
+        .iter()
+        .any(|&id| !context.graph.share_module(context.id, id))
+    {
+        let advice = "No trigger reaches across root modules. To create it again, plan and apply this one after the other.";
+        return (vec![advice.into()], None);
+    }
+    let (advice, repair) = remedy(context, link);
+    (
+        [advice].into_iter().chain(follow(context, link)).collect(),
+        repair,
+    )
 }
 
 fn rescue(root: &Instance<'_>) -> String {

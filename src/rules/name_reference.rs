@@ -51,10 +51,10 @@ fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
 fn by_name<'s, 'a>(
     context: &InstanceContext<'s, 'a>,
 ) -> impl Iterator<Item = &'s ParentLink<'a>> + use<'s, 'a> {
-    context
-        .links()
-        .iter()
-        .filter(|link| link.entry.by_name.is_some())
+    let graph = context.graph;
+    context.links().iter().filter(move |link| {
+        link.entry.by_name.is_some() && graph.share_module(link.child, link.parent)
+    })
 }
 
 fn about(

@@ -108,7 +108,7 @@ fn effects(changes: &Changes<'_, '_>) -> HashMap<Event, Vec<(Event, EdgeKind)>> 
         |cause: Event, effect: Event, edge| effects.entry(cause).or_default().push((effect, edge));
     for (&child, destroy) in &changes.hidden_destroys {
         let edge = EdgeKind::Hidden {
-            is_certain: destroy.cause.is_certain,
+            is_certain: destroy.cause.is_certain(),
         };
         add(
             Event::Destroyed(destroy.link.parent),

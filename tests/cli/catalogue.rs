@@ -73,7 +73,7 @@ fn a_postgresql_schema_takes_its_functions_only_in_a_cascade() {
         destroyed(true),
         ["postgresql_function.own", "postgresql_grant.own"]
     );
-    assert_eq!(destroyed(false), ["postgresql_grant.own"]);
+    assert!(destroyed(false).is_empty(), "the function blocks the drop");
 }
 
 #[test]

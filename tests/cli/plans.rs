@@ -183,12 +183,6 @@ fn children_and_grandchildren_die_with_their_parent_and_its_namesakes_do_not() {
 #[test]
 fn a_child_may_belong_to_another_provider_or_spell_its_parent_in_another_case() {
     let group = "/subscriptions/s/resourceGroups/edge";
-    let release = |name: &str| {
-        Change::keep(
-            &format!("helm_release.{name}"),
-            json!({"id": name, "namespace": "shop"}),
-        )
-    };
     let run = gate(&[
         Change::delete("azurerm_resource_group.edge", json!({"id": group})),
         Change::keep(
@@ -204,8 +198,10 @@ fn a_child_may_belong_to_another_provider_or_spell_its_parent_in_another_case() 
             "kubernetes_namespace.shop",
             json!({"id": "shop", "metadata": [{"name": "shop"}]}),
         ),
-        release("here").depending_on("kubernetes_namespace.shop"),
-        release("in_another_cluster"),
+        Change::keep(
+            "helm_release.here",
+            json!({"id": "here", "namespace": "shop"}),
+        ),
     ]);
     let doomed = [
         "azapi_resource.job",

@@ -299,17 +299,17 @@ fn a_vdc_takes_what_is_in_it_only_if_it_deletes_recursively() {
 }
 
 #[test]
-fn another_provider_block_is_another_site_unless_the_child_depends_on_the_parent() {
-    let alarms = |dependencies: &[&str]| {
+fn another_provider_block_is_another_site_unless_its_settings_agree() {
+    let alarms = |settings: &str| {
         let resources = [
             ("vcd_vapp.shop (tainted)", vapp("shop")),
             ("vcd_vapp_vm.web", vm("shop")),
         ];
         let mut state: Value = serde_json::from_str(&state(&resources)).unwrap();
         state["resources"][1]["provider"] = json!("provider.vcd.second");
-        state["resources"][1]["instances"][0]["dependencies"] = json!(dependencies);
+        state["resources"][1]["instances"][0]["dependencies"] = json!(["vcd_vapp.shop"]);
         let blocks = [
-            r#"provider "vcd" { alias = "second" }"#,
+            &format!("provider \"vcd\" {{\n alias = \"second\"\n {settings}\n}}"),
             VAPP,
             &vm_block("provider = vcd.second"),
         ];
@@ -318,11 +318,8 @@ fn another_provider_block_is_another_site_unless_the_child_depends_on_the_parent
             .check("--offline")
             .alarms()
     };
-    assert_eq!(
-        alarms(&["vcd_vapp.shop"]),
-        ["error hidden-destroy vcd_vapp_vm.web"]
-    );
-    assert!(alarms(&[]).is_empty());
+    assert_eq!(alarms(""), ["error hidden-destroy vcd_vapp_vm.web"]);
+    assert!(alarms(r#"url = "https://second.example/api""#).is_empty());
 }
 
 #[test]

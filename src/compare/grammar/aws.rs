@@ -6,15 +6,15 @@ use crate::compare::field_name::FieldName;
 use crate::compare::shape::is_uuid;
 use crate::model::Value;
 
-struct Arn<'t> {
+pub struct Arn<'t> {
     service: &'t str,
-    region: &'t str,
-    account: &'t str,
+    pub region: &'t str,
+    pub account: &'t str,
     resource: &'t str,
 }
 
 impl<'t> Arn<'t> {
-    fn parse(text: &'t str) -> Option<Self> {
+    pub fn parse(text: &'t str) -> Option<Self> {
         let mut parts = text.strip_prefix("arn:")?.splitn(5, ':').skip(1);
         Some(Self {
             service: parts.next()?,

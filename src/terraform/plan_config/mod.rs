@@ -7,7 +7,8 @@ use std::collections::HashMap;
 
 use super::provider_ref;
 use crate::model::{
-    Address, AttributePath, Mode, ModulePath, ModuleStep, ProviderBlock, ProviderRef, Step, Value,
+    Address, AttributePath, Mode, ModulePath, ModuleStep, ProviderBlock, ProviderRef, Resource,
+    Step, Value,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -174,11 +175,7 @@ impl PlanConfiguration {
                 _ => None,
             };
             let variable = variable.filter(|_| provider.module.0.is_empty());
-            expression
-                .get("constant_value")
-                .or(variable)
-                .cloned()
-                .unwrap_or(Value::Unknown)
+            variable.cloned().unwrap_or_else(|| constants(expression))
         };
         let arguments = block["expressions"]
             .entries()
@@ -187,6 +184,15 @@ impl PlanConfiguration {
             arguments: arguments.collect(),
             ..ProviderBlock::default()
         }
+    }
+
+    /// Whether the provider has several blocks, and the resource is no longer there to say which is its own.
+    pub fn leaves_provider_open(&self, resource: &Resource) -> bool {
+        let is_alias = |provider: ProviderRef| {
+            provider.name == resource.provider.name && provider != resource.provider
+        };
+        !self.blocks.contains_key(&resource.address.block())
+            && self.providers.children().map(provider_named).any(is_alias)
     }
 
     pub fn version_constraints(&self, provider: &str) -> Vec<String> {
@@ -231,6 +237,20 @@ fn provider_named(block: &Value) -> ProviderRef {
         module: block["module_address"].text().parse().unwrap_or_default(),
         alias: block["alias"].as_str().map(Into::into),
         ..provider_ref::parse(source, "")
+    }
+}
+
+/// An expression or nested blocks, with each part that is no constant as unknown.
+fn constants(part: &Value) -> Value {
+    let body =
+        |block: &Value| Value::object(block.entries().map(|(name, part)| (name, constants(part))));
+    match part {
+        Value::List(blocks) => Value::List(blocks.iter().map(body).collect()),
+        _ if is_expression(part) => part
+            .get("constant_value")
+            .cloned()
+            .unwrap_or(Value::Unknown),
+        _ => body(part),
     }
 }
 

@@ -192,6 +192,16 @@ impl Run {
             .collect()
     }
 
+    /// The findings of that rule, as `severity address`.
+    #[track_caller]
+    pub fn hidden_destroys(&self) -> Vec<String> {
+        let of_rule = |line: &String| {
+            let (severity, address) = line.split_once(" hidden-destroy ")?;
+            Some(format!("{severity} {address}"))
+        };
+        self.findings().iter().filter_map(of_rule).collect()
+    }
+
     /// Asserts that the output, with its line breaks undone, has these words.
     #[track_caller]
     pub fn says(&self, words: &str) -> &Self {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
 
 use serde::Deserialize;
 
@@ -20,6 +21,7 @@ pub struct ConnectionEntry {
     site: OneOrMore<String>,
     login: OneOrMore<String>,
     defaults: OneOrMore<String>,
+    files: OneOrMore<String>,
     ignores: OneOrMore<String>,
     variables: BTreeMap<String, OneOrMore<String>>,
     unset: BTreeMap<String, String>,
@@ -81,10 +83,7 @@ impl Catalog {
         entry.complete(&mut settings, environment);
         connection.account = entry.account_of(&settings).map(String::from);
         connection.site = entry.site_of(&settings);
-        connection.names_login = match entry.provider.0.is_empty() {
-            true => !settings.is_empty(),
-            false => entry.login.0.iter().any(|name| settings.contains_key(name)),
-        };
+        connection.names_login = entry.names_login(&settings);
         let is_known = settings.values().flatten().all(Option::is_some);
         connection.settings = is_known.then(|| hash(&settings));
         connection
@@ -142,6 +141,21 @@ impl ConnectionEntry {
                 .entry(name.clone())
                 .or_insert_with(|| vec![Some(value)]);
         }
+    }
+
+    fn names_login(&self, settings: &Settings<'_>) -> bool {
+        let is_general = self.provider.0.is_empty();
+        let has_login = self.login.0.iter().any(|name| settings.contains_key(name));
+        let mut files = self
+            .files
+            .0
+            .iter()
+            .filter_map(|name| settings.get(name))
+            .flatten()
+            .flatten();
+        let has_relative_file =
+            files.any(|file| !file.starts_with('~') && !Path::new(file).has_root());
+        (has_login || is_general && !settings.is_empty()) && !has_relative_file
     }
 
     fn account_of<'s>(&self, settings: &Settings<'s>) -> Option<&'s str> {

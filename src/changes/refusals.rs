@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::hidden_destroys::{is_destroyed_by_terraform, may_move, outlives_apply, stays};
-use crate::graph::{Graph, InstanceId, ancestors};
+use crate::graph::{Graph, InstanceId, ParentLink, ancestors};
 
 #[derive(Clone, Copy)]
 pub enum Refusal<'g> {
@@ -76,7 +76,11 @@ fn blocker_of(graph: &Graph<'_, '_>, parent: InstanceId) -> Option<InstanceId> {
         .filter(|link| link.blocks_parent && link.is_certain);
     let link = links.find(|link| {
         let child = &graph[link.child];
-        stays(graph, link) && !may_move(link, child) && !link.is_guarded
+        let dies_with_it = |other: &ParentLink<'_>| other.parent == parent && other.deletes_child;
+        !graph.parents(link.child).iter().any(dies_with_it)
+            && stays(graph, link)
+            && !may_move(link, child)
+            && !link.is_guarded
     })?;
     Some(link.child)
 }

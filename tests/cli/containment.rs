@@ -332,3 +332,63 @@ fn a_full_or_global_name_outweighs_the_provider_s_default_project() {
         ]
     );
 }
+
+#[test]
+fn a_parent_that_two_root_modules_hold_dies_with_either() {
+    let bucket = || json!({"id": "logs", "bucket": "logs"});
+    let policy = |change: fn(&str, Value) -> Change| change("aws_s3_bucket_policy.logs", bucket());
+    let judge = |old_home: &[Change]| {
+        let new_home = plan(&[
+            Change::keep("aws_s3_bucket.logs", bucket()),
+            policy(Change::keep),
+        ]);
+        estate(Project::new(), &[plan(old_home), new_home]).hidden_destroys()
+    };
+    let deleted = || Change::delete("aws_s3_bucket.logs", bucket());
+    assert_eq!(judge(&[deleted()]), ["error aws_s3_bucket_policy.logs"]);
+    assert!(
+        judge(&[deleted(), policy(Change::delete)]).is_empty(),
+        "that plan lists it"
+    );
+}
+
+#[test]
+fn a_relative_file_is_another_in_each_root_module() {
+    let judge = |file: &str| {
+        let providers = json!({"kubernetes": {"config_path": file, "config_context": "default"}});
+        let metadata = json!({"metadata": [{"name": "shop", "namespace": "shop"}]});
+        let plans = [
+            plan_with(
+                providers.clone(),
+                &[Change::delete(
+                    "kubernetes_namespace.shop",
+                    metadata.clone(),
+                )],
+            ),
+            plan_with(providers, &[Change::keep("kubernetes_secret.db", metadata)]),
+        ];
+        estate(Project::new(), &plans).hidden_destroys()
+    };
+    assert_eq!(judge("~/.kube/config"), ["error kubernetes_secret.db"]);
+    assert_eq!(judge("kubeconfig"), ["note? kubernetes_secret.db"]);
+}
+
+#[test]
+fn the_arn_of_a_namesake_in_another_region_names_no_parent() {
+    let arn = |region| format!("arn:aws:lambda:{region}:111111111111:function:api");
+    let permission = |name: &str, region| {
+        Change::keep(
+            &format!("aws_lambda_permission.{name}"),
+            json!({"function_name": arn(region)}),
+        )
+    };
+    let run = gate(&[
+        Change::delete(
+            "aws_lambda_function.api",
+            json!({"function_name": "api", "arn": arn("eu-west-1")}),
+        ),
+        permission("own", "eu-west-1"),
+        permission("far", "us-east-1"),
+    ]);
+    assert_eq!(run.hidden_destroys(), ["error aws_lambda_permission.own"]);
+}

@@ -181,3 +181,17 @@ fn a_child_that_only_gains_another_parent_still_blocks() {
     assert_eq!(judge(json!(["sg-1", "sg-2"])), ["note aws_lb.web"]);
     assert!(judge(json!(["sg-2"])).is_empty());
 }
+
+#[test]
+fn a_rule_blocks_the_group_that_it_refers_to_unless_that_is_its_own() {
+    let judge = |group: &str| {
+        let rule = json!({"security_group_id": group, "source_security_group_id": "sg-1"});
+        gate(&[
+            Change::delete("aws_security_group.old", json!({"id": "sg-1"})),
+            Change::keep("aws_security_group_rule.peers", rule),
+        ])
+        .hidden_destroys()
+    };
+    assert_eq!(judge("sg-2"), ["note aws_security_group_rule.peers"]);
+    assert_eq!(judge("sg-1"), ["error aws_security_group_rule.peers"]);
+}

@@ -34,6 +34,15 @@ struct ArnScope<'s> {
     account: Option<&'s str>,
 }
 
+impl<'s> From<Arn<'s>> for ArnScope<'s> {
+    fn from(arn: Arn<'s>) -> Self {
+        Self {
+            region: Some(arn.region).filter(|region| !region.is_empty()),
+            account: Some(arn.account).filter(|account| account.parse::<u64>().is_ok()),
+        }
+    }
+}
+
 pub struct Places<'s, 'a> {
     pub graph: &'s Graph<'s, 'a>,
     /// What all ARNs under a provider configuration agree on.
@@ -142,7 +151,15 @@ impl<'s, 'a> Places<'s, 'a> {
         let beyond_scope = boundaries
             .chain([accounts])
             .filter(|(_, parents)| !parents.is_some_and(is_spelt_out));
+        let home = own_arn(object);
+        let in_arns = names
+            .iter()
+            .filter_map(|name| Arn::parse(name))
+            .map(ArnScope::from);
+        let in_arns =
+            in_arns.flat_map(|held| [(held.region, home.region), (held.account, home.account)]);
         in_scope
+            .chain(in_arns)
             .chain(beyond_scope)
             .any(|(own, other)| own.zip(other).is_some_and(are_different))
     }
@@ -225,11 +242,10 @@ fn own_arn<'s>(instance: &'s Instance<'_>) -> ArnScope<'s> {
                 .children()
                 .any(|value| is_extended(value.text()))
     };
-    let scope = Arn::parse(text).filter(is_own).map(|arn| ArnScope {
-        region: Some(arn.region).filter(|region| !region.is_empty()),
-        account: Some(arn.account).filter(|account| account.parse::<u64>().is_ok()),
-    });
-    scope.unwrap_or_default()
+    Arn::parse(text)
+        .filter(is_own)
+        .map(ArnScope::from)
+        .unwrap_or_default()
 }
 
 /// A project has a number and a name, and only two of one kind tell projects apart.

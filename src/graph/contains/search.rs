@@ -51,8 +51,9 @@ impl<'a> Search<'_, '_, 'a> {
         for places in steps {
             let parents = self.index.find(keys, places).into_iter();
             let links = parents.filter_map(|parent| self.link(child, parent));
-            let (certain, doubtful): (Vec<_>, _) = links.partition(|link| link.is_certain);
+            let (mut certain, doubtful): (Vec<_>, _) = links.partition(|link| link.is_certain);
             if !certain.is_empty() {
+                certain.extend(self.held_twice(&certain, keys));
                 return certain;
             }
             possible.extend(doubtful);
@@ -60,6 +61,28 @@ impl<'a> Search<'_, '_, 'a> {
         possible.sort_by_key(|link| link.parent);
         possible.dedup_by_key(|link| link.parent);
         possible
+    }
+
+    /// The same parent where another root module destroys it, as after an import that no `removed` block followed.
+    fn held_twice(&self, found: &[ParentLink<'a>], keys: &[usize]) -> Vec<ParentLink<'a>> {
+        let (graph, ParentLink { child, parent, .. }) = (self.places.graph, found[0]);
+        let id = graph[parent].resource.id();
+        if !self.spans_modules || !(self.entry.global || holds_uuid(id)) {
+            return Vec::new();
+        }
+        let is_held_twice = |&other: &InstanceId| {
+            graph[other].prediction.action.destroys()
+                && graph[other].resource.id() == id
+                && found.iter().all(|link| link.parent != other)
+                // A root module that has the child too is this one, or a copy of it.
+                && graph.find(other, graph[child].address()).is_none()
+        };
+        let others = self
+            .index
+            .find(keys, [Place::Anywhere])
+            .into_iter()
+            .filter(is_held_twice);
+        others.filter_map(|other| self.link(child, other)).collect()
     }
 
     fn link(&self, child: InstanceId, parent: InstanceId) -> Option<ParentLink<'a>> {
@@ -98,19 +121,13 @@ impl<'a> Search<'_, '_, 'a> {
         if places.differ(child, parent, entry, names) {
             return None;
         }
-        if names.iter().any(|name| holds_uuid(name))
-            || self.is_attached(child, parent) == Some(true)
-        {
-            return Some(true);
-        }
-        if places.are_on_two_sites(child, parent) {
+        let is_shown = names.iter().any(|name| holds_uuid(name))
+            || self.holds_unique_id(child, parent)
+            || self.is_attached(child, parent) == Some(true);
+        if !is_shown && places.are_on_two_sites(child, parent) {
             return None;
         }
-        Some(
-            entry.global
-                || places.agree(child, parent, entry)
-                || self.holds_unique_id(child, parent),
-        )
+        Some(is_shown || entry.global || places.agree(child, parent, entry))
     }
 
     /// Whether the child is really in this parent, where the API tells.

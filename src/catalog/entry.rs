@@ -79,11 +79,14 @@ pub struct AttributeEntry {
     pub synonyms: Option<Vec<Vec<Value>>>,
     pub default: Option<Value>,
     pub default_field: Option<String>,
+    pub api_default: Option<Value>,
+    pub inherited: Option<Inherited>,
     pub irrelevant: Option<bool>,
     pub opaque: Option<bool>,
     pub grammar: Option<Grammar>,
     pub zone: Option<String>,
     pub masked: Option<String>,
+    pub encrypted: Option<String>,
     pub secret: Option<bool>,
     pub remedy: Option<String>,
 
@@ -97,6 +100,16 @@ pub struct AttributeEntry {
     pub stores: Option<Stores>,
     pub drift: Option<Drift>,
     pub restates: Option<String>,
+}
+
+/// The resource whose attribute of the same name the API copies, where the configuration leaves it out.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Inherited {
+    /// Its type.
+    pub from: String,
+    /// The attribute that holds its `id`.
+    pub by: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -185,10 +198,12 @@ pub enum Normaliser {
     Network,
     HostPrefix,
     Number,
+    Float32,
     Quantity,
     Seconds,
     Timestamp,
     Clock,
+    Policy,
     Synonyms,
     Sha1,
     Empty,
@@ -209,6 +224,7 @@ pub enum Read {
     Always,
     Never,
     IfSet,
+    IfStored,
     ByPosition,
     FindsBy,
     FailsIfGone,
@@ -242,10 +258,12 @@ pub enum Update {
     #[default]
     InPlace,
     ReplacesToLower,
+    ReplacesToRemove,
     RefusesToLower,
     AddsAndRemoves,
     NeverSent,
     OnlyIfResized,
+    NeverSentIfBlank,
 }
 
 /// A text, or a list of texts.

@@ -42,6 +42,10 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("digitalocean_", include_str!("facts/digitalocean.toml")),
     (
         "digitalocean_",
+        include_str!("facts/digitalocean_services.toml"),
+    ),
+    (
+        "digitalocean_",
         include_str!("facts/digitalocean_types.toml"),
     ),
     ("github_", include_str!("facts/github.toml")),

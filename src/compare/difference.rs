@@ -122,7 +122,12 @@ impl<'a> Difference<'a> {
 
     /// Whether the provider replaces the resource to get from the left side to the right.
     pub fn replaces(&self) -> bool {
-        self.facts.replaces || self.facts.update == Update::ReplacesToLower && self.lowers()
+        self.facts.replaces
+            || match self.facts.update {
+                Update::ReplacesToLower => self.lowers(),
+                Update::ReplacesToRemove => self.is_real() && !self.left.is_empty(),
+                _ => false,
+            }
     }
 
     pub fn is_reordering(&self) -> bool {
@@ -146,7 +151,9 @@ impl Equivalence {
             Self::Misread => "how the provider reads the API's value back",
             Self::Json => "the layout of one JSON document",
             Self::JsonDetails => "order or defaults that mean nothing in this JSON document",
-            Self::AwsPolicy => "the wording of one IAM policy",
+            Self::AwsPolicy | Self::Normaliser(Normaliser::Policy) => {
+                "the wording of one IAM policy"
+            }
             Self::IpAddress => "the spelling of one IP address",
             Self::Duration | Self::Normaliser(Normaliser::Seconds) => {
                 "the spelling of one duration"
@@ -167,6 +174,7 @@ impl Equivalence {
                 "the spelling of one time"
             }
             Self::Normaliser(Normaliser::Synonyms) => "which of two synonyms they use",
+            Self::Normaliser(Normaliser::Float32) => "the rounding of a 32-bit float",
             Self::Normaliser(Normaliser::Sha1) => "whether the value is hashed",
             Self::Normaliser(Normaliser::Empty) => "whether it is empty or unset",
         }

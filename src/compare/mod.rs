@@ -212,6 +212,9 @@ impl Comparison<'_> {
         if right.is_null() && facts.computed && self.pair == Pair::Configured {
             return Some(None);
         }
+        if self.is_filled_by_api(place, [left, right]) {
+            return respelt(Equivalence::Default);
+        }
         if let Some(default) = facts.default.filter(|_| !is_element) {
             let is_unset = |side: &Value| {
                 if self.loosely_typed {
@@ -260,7 +263,29 @@ impl Comparison<'_> {
             Pair::Live => facts.masked == Some(right.text()) && !left.is_null(),
             _ => facts.masked == Some(left.text()) && !right.is_null(),
         };
-        is_masked.then_some(Some(DifferenceKind::Masked))
+        (is_masked || self.is_encrypted(place, [left, right]))
+            .then_some(Some(DifferenceKind::Masked))
+    }
+
+    /// The stored value is the API's own default, and what is asked for leaves it out.
+    fn is_filled_by_api(&self, place: &SchemaNode<'_>, [stored, asked]: [&Value; 2]) -> bool {
+        let is_asked = self.pair == Pair::Configured || self.is_planned();
+        let Some(default) = place.facts.api_default.filter(|_| is_asked) else {
+            return false;
+        };
+        let is_default = stored == default || self.is_blank(stored) && self.is_blank(default);
+        is_default && !stored.is_empty() && asked.is_blank()
+    }
+
+    /// The API's side is cipher text, and the other side is plain text that may or may not be in it.
+    fn is_encrypted(&self, place: &SchemaNode<'_>, [left, right]: [&Value; 2]) -> bool {
+        let (of_api, sent) = match self.pair {
+            Pair::Live | Pair::Refresh => (right, left),
+            _ => (left, right),
+        };
+        place.facts.encrypted.is_some_and(|start| {
+            of_api.text().starts_with(start) && !sent.is_empty() && !sent.text().starts_with(start)
+        })
     }
 
     fn is_blank(&self, value: &Value) -> bool {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::shape::{go_duration, ip_network, scaled};
+use super::{document, policy};
 use crate::catalog::Normaliser;
 use crate::model::{Alias, Number, Value};
 
@@ -42,6 +43,12 @@ impl Spelling<'_> {
                 .then(|| Some(ip_network(text)?.trunc().to_string()))?,
             Normaliser::HostPrefix => ip_network(text).map(|network| network.to_string()),
             Normaliser::Number => Number::parse(text).map(|number| number.to_string()),
+            Normaliser::Float32 => text
+                .parse::<f32>()
+                .ok()
+                .filter(|it| it.is_finite())
+                .map(|it| it.to_string()),
+            Normaliser::Policy => Some(policy::canonical(&document::parse(text)?)?.to_string()),
             Normaliser::Quantity => quantity(text),
             Normaliser::Seconds => go_duration(text)
                 .or_else(|| scaled(text, NANO))
@@ -54,20 +61,24 @@ impl Spelling<'_> {
             Normaliser::Clock => {
                 (text.len() == 5 && text.find(':') == Some(2)).then(|| format!("{text}:00"))
             }
-            Normaliser::Synonyms => {
-                let is_word = |word: &Value| {
-                    word.text() == text || ignores_case && word.text().eq_ignore_ascii_case(text)
-                };
-                let first = self
-                    .synonyms
-                    .iter()
-                    .find(|group| group.iter().any(is_word))?
-                    .first()?;
-                Some(first.text().to_owned())
-            }
+            Normaliser::Synonyms => self.first_synonym(text, ignores_case),
             // These have no canonical text; the comparison applies them to the pair.
             Normaliser::Sha1 | Normaliser::Empty => None,
         }
+    }
+
+    fn first_synonym(&self, text: &str, ignores_case: bool) -> Option<String> {
+        // A word that ends in `*` stands for any text that starts so. The rest of that text stays.
+        let rest_after = |word: &Value| match word.text().strip_suffix('*') {
+            Some(start) if !start.is_empty() => text.strip_prefix(start),
+            _ => (word.text() == text || ignores_case && word.text().eq_ignore_ascii_case(text))
+                .then_some(""),
+        };
+        self.synonyms.iter().find_map(|group| {
+            let (rest, first) = (group.iter().find_map(rest_after)?, group.first()?.text());
+            let start = first.strip_suffix('*').filter(|start| !start.is_empty());
+            Some(format!("{}{rest}", start.unwrap_or(first)))
+        })
     }
 
     fn relative<'t>(&self, name: &'t str) -> Option<&'t str> {

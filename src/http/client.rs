@@ -308,7 +308,8 @@ impl<'a> Client<'a> {
             .unwrap_or(self.connection.dialect.accept);
         let prepared = call.payload.attach(
             pool.request(call.method.clone(), call.request.url()?)
-                .header(ACCEPT, accept),
+                .header(ACCEPT, accept)
+                .headers(*call.request.signature.clone().unwrap_or_default()),
         );
         Ok(call
             .credential

@@ -4,6 +4,7 @@ use std::fmt;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
+use reqwest::header::HeaderMap;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::Failure;
@@ -49,6 +50,7 @@ impl Endpoint {
             path,
             query: Vec::new(),
             accept: None,
+            signature: None,
             secrets: Vec::new(),
             malformed: false,
         };
@@ -74,6 +76,8 @@ pub struct Request {
     shown_path: String,
     query: Vec<(&'static str, String)>,
     pub(super) accept: Option<String>,
+    /// Headers that authenticate this one request.
+    pub(super) signature: Option<Box<HeaderMap>>,
     pub(super) secrets: Vec<SecretString>,
     /// A segment would lead to another object than the one that it names.
     malformed: bool,

@@ -1,6 +1,7 @@
 //! What the next plan holds: taken from the plan, or worked out from the configuration and live. No I/O of its own.
 
 mod aws_scope;
+mod inherited;
 mod instance;
 mod prediction;
 mod refresh;
@@ -80,6 +81,7 @@ impl<'a> PredictedModule<'a> {
         for (instance, prediction) in instances.iter_mut().zip(predictions) {
             instance.conclude(prediction);
         }
+        inherited::settle(&mut instances);
         Self {
             root_module,
             catalog,

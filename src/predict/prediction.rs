@@ -296,7 +296,7 @@ fn left_out(instance: &Instance<'_>, name: &str, refreshed: &Value) -> Option<Va
     let (facts, stored) = (instance.place(name).facts, &instance.stored()[name]);
     match refreshed {
         _ if facts.computed => None,
-        _ if facts.replaces || facts.default.is_some() => Some(Value::Null),
+        _ if facts.replaces || facts.default.or(facts.api_default).is_some() => Some(Value::Null),
         _ if refreshed == stored => None,
         Value::List(_) | Value::Map(_) => Some(Value::Null),
         // The last apply left the provider's default there.

@@ -104,6 +104,7 @@ impl Refresh<'_, '_> {
                 .is_some_and(|default| default.text() == live.text());
         match (read, live) {
             (Read::Never, _) | (_, Value::Unknown) => stored.clone(),
+            (Read::IfStored, _) if stored.is_null() => Value::Null,
             (Read::IfSet, _) if is_unset => stored.clone(),
             (Read::ByPosition, Value::List(elements)) => {
                 let element = |(index, stored): (usize, &Value)| match elements.get(index) {

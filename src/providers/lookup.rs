@@ -24,8 +24,7 @@ pub struct Lookup<'a> {
 impl Lookup<'_> {
     /// What is live under each ID, in order. `view` gets an object and the position of its ID.
     pub async fn find(&self, ids: &[&str], view: impl Fn(&Value, usize) -> Value) -> Vec<Live> {
-        let mut unseen: BTreeSet<_> = ids.iter().copied().collect();
-        let listed = match if unseen.len() > FEW {
+        let listed = match if BTreeSet::from_iter(ids).len() > FEW {
             self.list().await
         } else {
             Ok(Value::Null)
@@ -35,6 +34,17 @@ impl Lookup<'_> {
             Err(failure) if failure.status() == Some(403) => Value::Null,
             Err(failure) => return vec![failure.into(); ids.len()],
         };
+        self.find_beside(&listed, ids, view).await
+    }
+
+    /// Like [`Self::find`], given what a listing has shown.
+    pub async fn find_beside(
+        &self,
+        listed: &Value,
+        ids: &[&str],
+        view: impl Fn(&Value, usize) -> Value,
+    ) -> Vec<Live> {
+        let mut unseen: BTreeSet<_> = ids.iter().copied().collect();
         let wanted = listed
             .items()
             .iter()

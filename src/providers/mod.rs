@@ -11,6 +11,7 @@ mod settings;
 mod testing;
 mod vcd;
 mod view;
+mod xml;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

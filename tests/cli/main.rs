@@ -13,6 +13,7 @@ mod containment;
 mod deferred_reads;
 mod demo;
 mod digitalocean;
+mod digitalocean_services;
 mod drift;
 mod drift_gate;
 mod explain;

@@ -1,96 +1,11 @@
-//! Load balancers, whose rules the API ties to certificates by UUID, and newer states by name.
+//! Load balancers.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use futures::future::{OptionFuture, join};
-
-use super::certificate::{Certificates, HOLDERS, goes_by_name, used_by};
-use super::collection::BALANCERS;
-use crate::http::{Client, Failure};
-use crate::model::{Alias, Live, Observation, Related, Remark, Resource, Value};
-use crate::providers::run::ProviderRun;
+use super::certificate::goes_by_name;
+use crate::model::{Resource, Value};
 use crate::providers::view::{View, each_of, only};
 
-const CERTIFICATE_KEYS: [&str; 2] = ["certificate_id", "certificate_name"];
-
-pub async fn observe(
-    run: &ProviderRun<'_>,
-    client: &Client<'_>,
-    certificates: &Certificates<'_>,
-    resources: &[&Resource],
-) -> Vec<Observation> {
-    let prefetch = OptionFuture::from(certificates.expected.then(|| certificates.by_uuid()));
-    let (lives, _) = join(BALANCERS.find(client, resources, view), prefetch).await;
-    let mut observations = Vec::with_capacity(lives.len());
-    for (live, stored) in lives.into_iter().zip(resources) {
-        observations.push(match live {
-            Live::Found(view) if used_by(&view).next().is_some() => {
-                with_certificates(run, view, stored, certificates.by_uuid().await)
-            }
-            other => other.into(),
-        });
-    }
-    observations
-}
-
-fn with_certificates(
-    run: &ProviderRun,
-    view: Value,
-    stored: &Resource,
-    certificates: Result<&BTreeMap<String, Value>, Failure>,
-) -> Observation {
-    let name_of = |uuid: &str| certificates.as_ref().ok()?.get(uuid)?["name"].as_str();
-    let uuids: BTreeSet<_> = used_by(&view).collect();
-    let alias = |&uuid: &&str| {
-        Some(Alias {
-            id: uuid.into(),
-            name: name_of(uuid)?.into(),
-        })
-    };
-    let aliases: Vec<_> = uuids.iter().filter_map(alias).collect();
-    let live = match &certificates {
-        _ if !goes_by_name(stored) => Live::Found(view),
-        Ok(_) if aliases.len() == uuids.len() => Live::Found(by_name(&view, name_of)),
-        Ok(_) => Failure::new("it uses a certificate that the API does not list; try again").into(),
-        Err(failure) if failure.status() == Some(403) => {
-            let message = "the certificates of load balancers were not checked: the token lacks certificate:read";
-            run.remark(Remark::warning(message));
-            Live::Found(by_name(&view, name_of))
-        }
-        Err(failure) => failure.clone().into(),
-    };
-    Observation {
-        live,
-        related: Related {
-            aliases,
-            ..Related::default()
-        },
-    }
-}
-
-/// A certificate whose name is not known is left out of the audit.
-fn by_name<'a>(view: &Value, name_of: impl Fn(&str) -> Option<&'a str>) -> Value {
-    let rename = |holder: &Value| match holder["certificate_id"].text() {
-        "" => holder.clone(),
-        uuid => {
-            let others = holder
-                .entries()
-                .filter(|(key, _)| !CERTIFICATE_KEYS.contains(key));
-            let names = name_of(uuid)
-                .into_iter()
-                .flat_map(|name| CERTIFICATE_KEYS.map(|key| (key, name.into())));
-            Value::object(others.map(|(key, value)| (key, value.clone())).chain(names))
-        }
-    };
-    view.with(
-        HOLDERS
-            .into_iter()
-            .filter_map(|key| Some((key, each_of(view.get(key)?, rename)))),
-    )
-}
-
 /// With certificates still as UUIDs.
-fn view(api: &Value, stored: &Resource) -> Value {
+pub fn view(api: &Value, stored: &Resource) -> Value {
     let state = &stored.attributes;
     let sticky = |api| {
         View::of(api)

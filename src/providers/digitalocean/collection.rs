@@ -1,285 +1,194 @@
-//! Finds objects in as few requests as their number allows.
-
-use std::collections::{BTreeMap, HashMap};
-use std::ops::RangeInclusive;
-
-use futures::future::join_all;
-use futures::stream::{FuturesUnordered, StreamExt};
+//! Where the API keeps each kind of object.
 
 use crate::http::{Client, Failure, Request};
-use crate::model::{Live, Resource, Value};
-use crate::providers::lookup::{FEW, gone_or_unreadable, identified};
+use crate::model::{Resource, Value};
 
-const PER_PAGE: usize = 200;
-const MOST_PAGES: usize = 250;
-
-pub const BALANCERS: Collection = Collection::new(&["load_balancers"], "load_balancers", "id");
-pub const CERTIFICATES: Collection = Collection::new(&["certificates"], "certificates", "id");
-pub const CLUSTERS: Collection =
-    Collection::new(&["kubernetes", "clusters"], "kubernetes_clusters", "id");
-pub const DATABASES: Collection = Collection {
-    paged: false,
-    ..Collection::new(&["databases"], "databases", "id")
-};
-pub const DOMAINS: Collection = Collection::new(&["domains"], "domains", "name");
-pub const DROPLETS: Collection = Collection::new(&["droplets"], "droplets", "id");
-pub const FIREWALLS: Collection = Collection::new(&["firewalls"], "firewalls", "id");
-pub const FLOATING_IPS: Collection = Collection::new(&["floating_ips"], "floating_ips", "ip");
-pub const PROJECTS: Collection = Collection::new(&["projects"], "projects", "id");
-pub const RESERVED_IPS: Collection = Collection::new(&["reserved_ips"], "reserved_ips", "ip");
-pub const SSH_KEYS: Collection = Collection::new(&["account", "keys"], "ssh_keys", "id");
-pub const TAGS: Collection = Collection::new(&["tags"], "tags", "name");
-pub const VOLUMES: Collection = Collection::new(&["volumes"], "volumes", "id");
-pub const VPCS: Collection = Collection::new(&["vpcs"], "vpcs", "id");
-
-/// Gives the live view of an API's object, shaped where need be by what the state holds.
-pub type ToView = fn(api: &Value, stored: &Resource) -> Value;
-
-pub struct Collection<'a> {
-    /// Below `/v2`.
-    path: &'a [&'a str],
-    /// The key of the list in an answer. A single object comes under the same without its `s`.
-    key: &'static str,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Collection {
+    /// Below `/v2`, or below the parent object.
+    pub path: &'static str,
+    /// The key of the list in an answer.
+    pub plural: &'static str,
+    /// The key of one object in an answer.
+    pub singular: &'static str,
     /// The field that identifies an object.
-    id: &'static str,
-    paged: bool,
-    /// It belongs to another object, and its objects go when that one goes.
-    nested: bool,
+    pub key: &'static str,
+    /// A field that every whole object has. Without it, what else is absent shows no change.
+    pub required: &'static str,
+    pub paged: bool,
+    /// What a listing must ask for.
+    pub query: Option<(&'static str, &'static str)>,
+    pub parent: Option<Parent>,
+    /// What a token needs to read it, before `:read`.
+    pub scope: &'static str,
 }
 
-struct Page {
-    objects: Value,
-    /// Of the whole collection.
-    total: Option<usize>,
-    has_next: bool,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Parent {
+    pub collection: &'static Collection,
+    /// The child's attribute that holds the parent's key.
+    pub attribute: &'static str,
 }
 
-/// The resources of one collection, and what is known of them so far.
-struct Search<'a> {
-    resources: &'a [&'a Resource],
-    view: ToView,
-    lives: Vec<Live>,
-    /// The positions of the resources that have each ID.
-    unseen: HashMap<&'a str, Vec<usize>>,
-}
+#[rustfmt::skip]
+mod table {
+    use super::{Collection, at};
 
-impl Search<'_> {
-    fn settle(&mut self, id: &str, object: Result<&Value, &Live>) {
-        for position in self.unseen.remove(id).unwrap_or_default() {
-            self.lives[position] = object.map_or_else(Live::clone, |object| {
-                Live::Found((self.view)(object, self.resources[position]))
-            });
-        }
+    pub const ALERT_POLICIES: Collection = at("monitoring/alerts", "policies", "policy", "monitoring").by("uuid").with("type");
+    pub const APPS: Collection = at("apps", "apps", "app", "app").with("spec").asking("with_projects", "true");
+    pub const BALANCERS: Collection = at("load_balancers", "load_balancers", "load_balancer", "load_balancer");
+    pub const CDN_ENDPOINTS: Collection = at("cdn/endpoints", "endpoints", "endpoint", "cdn").with("origin");
+    pub const CERTIFICATES: Collection = at("certificates", "certificates", "certificate", "certificate");
+    pub const CLUSTERS: Collection = at("kubernetes/clusters", "kubernetes_clusters", "kubernetes_cluster", "kubernetes");
+    pub const DATABASES: Collection = at("databases", "databases", "database", "database").unpaged();
+    pub const DOMAINS: Collection = at("domains", "domains", "domain", "domain").by("name");
+    pub const DROPLETS: Collection = at("droplets", "droplets", "droplet", "droplet");
+    pub const FIREWALLS: Collection = at("firewalls", "firewalls", "firewall", "firewall");
+    pub const FLOATING_IPS: Collection = at("floating_ips", "floating_ips", "floating_ip", "reserved_ip").by("ip").with("region");
+    pub const GPU_DROPLETS: Collection = DROPLETS.asking("type", "gpus");
+    pub const IMAGES: Collection = at("images", "images", "image", "image").asking("private", "true");
+    pub const PEERINGS: Collection = at("vpc_peerings", "vpc_peerings", "vpc_peering", "vpc_peering");
+    pub const PROJECTS: Collection = at("projects", "projects", "project", "project");
+    pub const REGISTRIES: Collection = at("registries", "registries", "registry", "registry").by("name").unpaged();
+    pub const RESERVED_IPS: Collection = at("reserved_ips", "reserved_ips", "reserved_ip", "reserved_ip").by("ip").with("region");
+    pub const SNAPSHOTS: Collection = at("snapshots", "snapshots", "snapshot", "snapshot");
+    pub const SSH_KEYS: Collection = at("account/keys", "ssh_keys", "ssh_key", "ssh_key");
+    pub const TAGS: Collection = at("tags", "tags", "tag", "tag").by("name");
+    pub const UPTIME_CHECKS: Collection = at("uptime/checks", "checks", "check", "uptime");
+    pub const VOLUMES: Collection = at("volumes", "volumes", "volume", "block_storage");
+    pub const VPCS: Collection = at("vpcs", "vpcs", "vpc", "vpc");
+
+    pub const AUTOSCALE_POOLS: Collection = at("droplets/autoscale", "autoscale_pools", "autoscale_pool", "droplet");
+    pub const AUTOSCALED: Collection = AUTOSCALE_POOLS.child("members", "droplets", "droplet", "id").by("droplet_id");
+    pub const DATABASE_NAMES: Collection = DATABASES.child("dbs", "dbs", "db", "cluster_id").by("name").unpaged();
+    pub const DATABASE_POOLS: Collection = DATABASES.child("pools", "pools", "pool", "cluster_id").by("name").with("mode").unpaged();
+    pub const DATABASE_REPLICAS: Collection = DATABASES.child("replicas", "replicas", "replica", "cluster_id").by("name").unpaged();
+    pub const DATABASE_RULES: Collection = DATABASES.child("firewall", "rules", "rule", "cluster_id").by("value").with("type").unpaged();
+    pub const DATABASE_USERS: Collection = DATABASES.child("users", "users", "user", "cluster_id").by("name").unpaged();
+    pub const NODE_POOLS: Collection = CLUSTERS.child("node_pools", "node_pools", "node_pool", "cluster_id").unpaged();
+    pub const PROJECT_MEMBERS: Collection = PROJECTS.child("resources", "resources", "resource", "project").by("urn");
+    pub const RECORDS: Collection = DOMAINS.child("records", "domain_records", "domain_record", "domain");
+    pub const UPTIME_ALERTS: Collection = UPTIME_CHECKS.child("alerts", "alerts", "alert", "check_id");
+}
+pub use table::*;
+
+const fn at(
+    path: &'static str,
+    plural: &'static str,
+    singular: &'static str,
+    scope: &'static str,
+) -> Collection {
+    Collection {
+        path,
+        plural,
+        singular,
+        key: "id",
+        required: "name",
+        paged: true,
+        query: None,
+        parent: None,
+        scope,
     }
 }
 
-impl<'a> Collection<'a> {
-    pub const fn new(path: &'a [&'a str], key: &'static str, id: &'static str) -> Self {
+impl Collection {
+    const fn child(
+        &'static self,
+        path: &'static str,
+        plural: &'static str,
+        singular: &'static str,
+        attribute: &'static str,
+    ) -> Self {
         Self {
-            path,
+            parent: Some(Parent {
+                collection: self,
+                attribute,
+            }),
+            ..at(path, plural, singular, self.scope)
+        }
+    }
+
+    const fn by(self, key: &'static str) -> Self {
+        Self {
             key,
-            id,
-            paged: true,
-            nested: false,
+            required: key,
+            ..self
         }
     }
 
-    pub fn records(path: &'a [&'a str]) -> Self {
+    const fn with(self, required: &'static str) -> Self {
+        Self { required, ..self }
+    }
+
+    const fn unpaged(self) -> Self {
         Self {
-            nested: true,
-            ..Self::new(path, "domain_records", "id")
+            paged: false,
+            ..self
         }
     }
 
-    pub fn request(&self, client: &Client) -> Request {
-        client.at(["v2"].iter().chain(self.path))
+    const fn asking(self, name: &'static str, value: &'static str) -> Self {
+        Self {
+            query: Some((name, value)),
+            ..self
+        }
     }
 
-    /// What is live of each resource, in order.
-    pub async fn find(
-        &self,
-        client: &Client<'_>,
-        resources: &[&Resource],
-        view: ToView,
-    ) -> Vec<Live> {
-        let mut search = Search {
-            resources,
-            view,
-            lives: vec![Live::Offline; resources.len()],
-            unseen: HashMap::new(),
-        };
-        for (position, resource) in resources.iter().enumerate() {
-            search
-                .unseen
-                .entry(resource.id())
-                .or_default()
-                .push(position);
-        }
-        let listed = if search.unseen.len() > FEW {
-            self.scan(client, &mut search).await
-        } else {
-            Ok(())
-        };
-        let unseen: Vec<_> = search.unseen.keys().copied().collect();
-        if let Err(failure) = listed {
-            let live = if self.nested {
-                gone_or_unreadable(failure)
-            } else {
-                failure.into()
-            };
-            unseen.iter().for_each(|id| search.settle(id, Err(&live)));
-            return search.lives;
-        }
-        // A listing proves no absence: it omits GPU droplets, and whatever moved between pages meanwhile.
-        let mut fetches: FuturesUnordered<_> = unseen
-            .into_iter()
-            .map(|id| async move { (id, self.fetch(client, id).await) })
-            .collect();
-        while let Some((id, object)) = fetches.next().await {
-            search.settle(id, object.map_err(gone_or_unreadable).as_ref());
-        }
-        search.lives
+    /// The place of a collection that has no parent.
+    pub fn top(&'static self) -> Place<'static> {
+        self.below("")
     }
 
-    /// Lists the pages that the wanted objects must fill, and the others only if that is cheaper than asking by ID.
-    async fn scan(&self, client: &Client<'_>, search: &mut Search<'_>) -> Result<(), Failure> {
-        let certain = if self.paged {
-            search.unseen.len().div_ceil(PER_PAGE)
-        } else {
-            1
-        };
-        let last = self.scan_pages(client, search, 1..=certain).await?;
-        if last.saturating_sub(certain) < search.unseen.len() {
-            self.scan_pages(client, search, certain + 1..=last).await?;
+    pub fn below<'a>(&'static self, parent: &'a str) -> Place<'a> {
+        Place {
+            collection: self,
+            parent,
+        }
+    }
+
+    /// The place that holds a stored resource's object.
+    pub fn holding<'a>(&'static self, stored: &'a Resource) -> Place<'a> {
+        let parent = self
+            .parent
+            .map(|parent| stored.attributes[parent.attribute].text());
+        self.below(parent.unwrap_or_default())
+    }
+
+    pub fn check_whole(&self, object: &Value) -> Result<(), Failure> {
+        if object[self.key].text().is_empty() {
+            return Err(Failure::lacking(self.key));
+        }
+        if object[self.required].is_null() {
+            return Err(Failure::lacking(self.required));
         }
         Ok(())
     }
-
-    /// Gives the number of the collection's last page, as far as these tell it.
-    async fn scan_pages(
-        &self,
-        client: &Client<'_>,
-        search: &mut Search<'_>,
-        numbers: RangeInclusive<usize>,
-    ) -> Result<usize, Failure> {
-        let request = &self.request(client);
-        let mut pages: FuturesUnordered<_> = numbers
-            .map(|number| self.page(client, request, number))
-            .collect();
-        let (mut total, mut page_size, mut outcome) = (0, 1, Ok(()));
-        while let Some(page) = pages.next().await {
-            match page {
-                Ok(page) => {
-                    page.objects
-                        .items()
-                        .iter()
-                        .for_each(|object| search.settle(object[self.id].text(), Ok(object)));
-                    total = total.max(page.total.unwrap_or_default());
-                    page_size = page_size.max(page.objects.items().len());
-                }
-                Err(failure) => outcome = Err(failure),
-            }
-        }
-        outcome.map(|()| total.div_ceil(page_size))
-    }
-
-    /// Every object that `request` lists, by ID. Since absence from it counts, a doubtful listing is a failure.
-    pub async fn all(
-        &self,
-        client: &Client<'_>,
-        request: &Request,
-    ) -> Result<BTreeMap<String, Value>, Failure> {
-        let (mut objects, mut first_total) = (BTreeMap::new(), None);
-        for number in 1..=MOST_PAGES {
-            let (page, before) = (self.page(client, request, number).await?, objects.len());
-            if *first_total.get_or_insert(page.total) != page.total {
-                return Err(Failure::new(format!(
-                    "the list of {} changed while it was read; try again",
-                    self.key
-                )));
-            }
-            objects.extend(
-                page.objects
-                    .items()
-                    .iter()
-                    .map(|object| (object[self.id].text().into(), object.clone())),
-            );
-            if page
-                .total
-                .map_or(!page.has_next, |total| objects.len() >= total)
-            {
-                return Ok(objects);
-            }
-            if objects.len() == before {
-                break;
-            }
-        }
-        Err(Failure::new(format!(
-            "the API's list of {} does not come to its end",
-            self.key
-        )))
-    }
-
-    pub async fn fetch(&self, client: &Client<'_>, id: &str) -> Result<Value, Failure> {
-        let key = self.key.trim_end_matches('s');
-        let answer = client
-            .get(&self.request(client).segment(id))
-            .await?
-            .json()?;
-        identified(
-            answer.get(key).ok_or_else(|| Failure::lacking(key))?,
-            self.id,
-            id,
-        )
-    }
-
-    /// Pages are counted here, and the API's links never followed.
-    async fn page(
-        &self,
-        client: &Client<'_>,
-        request: &Request,
-        number: usize,
-    ) -> Result<Page, Failure> {
-        let request = request.clone();
-        let request = if self.paged {
-            request.query("page", number).query("per_page", PER_PAGE)
-        } else {
-            request
-        };
-        let answer = client.get(&request).await?.json()?;
-        let Some(objects @ (Value::List(_) | Value::Null)) = answer.get(self.key) else {
-            return Err(Failure::lacking(self.key));
-        };
-        if objects
-            .items()
-            .iter()
-            .any(|object| object[self.id].text().is_empty())
-        {
-            return Err(Failure::lacking(self.id));
-        }
-        Ok(Page {
-            objects: objects.clone(),
-            total: answer["meta"]["total"]
-                .text()
-                .parse()
-                .ok()
-                .filter(|_| self.paged),
-            has_next: !answer["links"]["pages"]["next"].is_empty(),
-        })
-    }
 }
 
-/// Adds to each view that was found what takes further requests.
-pub async fn complete(
-    lives: Vec<Live>,
-    resources: &[&Resource],
-    add: impl AsyncFn(Value, &Resource) -> Result<Value, Failure>,
-) -> Vec<Live> {
-    let one = async |(live, resource): (Live, &&Resource)| match live {
-        Live::Found(view) => add(view, resource)
-            .await
-            .map_or_else(Live::from, Live::Found),
-        other => other,
-    };
-    join_all(lives.into_iter().zip(resources).map(one)).await
+/// A collection, below one parent object if it has a parent.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place<'a> {
+    pub collection: &'static Collection,
+    pub parent: &'a str,
+}
+
+impl Place<'_> {
+    pub fn request(&self, client: &Client) -> Request {
+        let start = match self.collection.parent {
+            Some(parent) => parent.collection.top().request(client).segment(self.parent),
+            None => client.at(["v2"]),
+        };
+        self.collection
+            .path
+            .split('/')
+            .fold(start, Request::segment)
+    }
+
+    pub fn listing(&self, client: &Client) -> Request {
+        let request = self.request(client);
+        match self.collection.query {
+            Some((name, value)) => request.query(name, value),
+            None => request,
+        }
+    }
 }

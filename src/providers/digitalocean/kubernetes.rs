@@ -1,9 +1,12 @@
-//! Kubernetes clusters, with their default node pool.
+//! Kubernetes clusters and their node pools.
 
 use crate::model::{Resource, Value};
 use crate::providers::view::{View, each_of, only};
 
-const DEFAULT_POOL_TAG: &str = "terraform:default-node-pool";
+pub const DEFAULT_POOL_TAG: &str = "terraform:default-node-pool";
+
+/// The one block that the API names otherwise.
+const RDMA_PLUGIN: &str = "rdma_shared_device_plugin";
 
 /// Blocks that the API fills with its own defaults where none is configured, and the fields of each.
 const OPTIONAL_BLOCKS: [(&str, &[&str]); 12] = [
@@ -23,12 +26,12 @@ const OPTIONAL_BLOCKS: [(&str, &[&str]); 12] = [
     ("nvidia_gpu_device_plugin", &["enabled"]),
     ("nvidia_gpu_dra_driver", &["enabled"]),
     ("p2p_oci_registry_plugin", &["enabled"]),
-    ("rdma_shared_device_plugin", &["enabled"]),
+    (RDMA_PLUGIN, &["enabled"]),
     ("routing_agent", &["enabled"]),
     ("sso", &["enabled", "required", "issuer_url", "client_id"]),
 ];
 
-pub fn view(api: &Value, stored: &Resource) -> Value {
+pub fn cluster(api: &Value, stored: &Resource) -> Value {
     let state = &stored.attributes;
     let firewall =
         View::of(&api["control_plane_firewall"]).copy_or_empty(&["enabled", "allowed_addresses"]);
@@ -59,12 +62,16 @@ pub fn view(api: &Value, stored: &Resource) -> Value {
             api.get("node_pools")
                 .map(|pools| default_pool(pools.items(), only(&state["node_pool"]))),
         );
+    let block = |name| match name {
+        RDMA_PLUGIN => &api["rdma_shared_dev_plugin"],
+        _ => &api[name],
+    };
     let blocks = OPTIONAL_BLOCKS
         .iter()
-        .filter(|(name, _)| !state[name].is_empty() && !api[name].is_null());
+        .filter(|(name, _)| !state[name].is_empty() && !block(name).is_null());
     blocks
         .fold(view, |view, (name, fields)| {
-            view.set(name, View::of(&api[name]).copy(fields).block())
+            view.set(name, View::of(block(name)).copy(fields).block())
         })
         .finish()
 }
@@ -75,14 +82,23 @@ fn default_pool(pools: &[Value], stored: &Value) -> Value {
         .iter()
         .find(|pool| pool["tags"].items().contains(&DEFAULT_POOL_TAG.into()));
     let pool = tagged.or_else(|| pools.iter().find(|pool| pool["id"] == stored["id"]));
-    pool.map(|pool| pool_view(pool, stored))
+    // The provider reads `node_count` only while it is above zero, and zeroes it if another pool is listed first.
+    let count = match stored["node_count"].as_u64() {
+        Some(1..) => "node_count",
+        _ => "actual_node_count",
+    };
+    pool.map(|pool| pool_view(pool, count))
         .into_iter()
         .collect()
 }
 
-fn pool_view(pool: &Value, stored: &Value) -> Value {
-    let fixed_count = !pool["auto_scale"].is_true()
-        && stored["node_count"].as_u64().is_some_and(|count| count > 0);
+pub fn pool(api: &Value, _: &Resource) -> Value {
+    pool_view(api, "node_count")
+}
+
+/// `count` is the attribute that the number of nodes is held against, unless that moves by itself.
+fn pool_view(pool: &Value, count: &str) -> Value {
+    let fixed_count = !pool["auto_scale"].is_true();
     View::of(pool)
         .copy(&[
             "name",
@@ -93,7 +109,9 @@ fn pool_view(pool: &Value, stored: &Value) -> Value {
             "gpu_partition_mode",
         ])
         .copy_or_empty(&["labels"])
-        .when(fixed_count, |view| view.rename("node_count", "count"))
+        .when(fixed_count, |view| {
+            view.set(count, pool["count"].as_u64().unwrap_or(0))
+        })
         .set("tags", own_tags(pool))
         .set(
             "taint",
@@ -106,12 +124,14 @@ fn pool_view(pool: &Value, stored: &Value) -> Value {
 
 /// Without those that DigitalOcean and the provider add.
 fn own_tags(object: &Value) -> Value {
-    let is_added =
-        |tag: &str| tag == "k8s" || tag.starts_with("k8s:") || tag.starts_with("terraform:");
     object["tags"]
         .items()
         .iter()
-        .filter(|tag| !is_added(tag.text()))
+        .filter(|tag| !is_added_tag(tag.text()))
         .cloned()
         .collect()
+}
+
+pub fn is_added_tag(tag: &str) -> bool {
+    tag == "k8s" || tag.starts_with("k8s:") || tag.starts_with("terraform:")
 }

@@ -1,19 +1,31 @@
-//! DigitalOcean's API, version 2.
+//! DigitalOcean's API, version 2, and Spaces.
 
+mod api;
+mod app;
 mod balancer;
 mod certificate;
 mod collection;
 mod database;
+mod history;
+mod kinds;
 mod kubernetes;
+mod monitoring;
 mod project;
+mod reading;
+mod scopes;
+mod search;
+mod spaces;
 #[cfg(test)]
 mod tests;
+mod unmanaged;
 mod views;
 
 use futures::FutureExt;
+use futures::future::join3;
 
-use self::certificate::Certificates;
-use self::collection::Collection;
+use self::api::Api;
+use self::kinds::Kind;
+use self::spaces::Spaces;
 use super::run::ProviderRun;
 use super::settings::Setting;
 use super::{Observations, Provider};
@@ -22,7 +34,7 @@ use crate::model::{Context, Live, Observation, Resource};
 
 pub const PROVIDER: Provider = Provider {
     names: &["digitalocean"],
-    credentials: &[TOKEN, SPACES_SECRET_KEY],
+    credentials: &[TOKEN, spaces::ACCESS_ID, spaces::SECRET_KEY],
     context: |_| Context::default(),
     observe: |run| observe(run).boxed_local(),
 };
@@ -31,7 +43,6 @@ const TOKEN: Setting = Setting::new(
     "token",
     &["DIGITALOCEAN_TOKEN", "DIGITALOCEAN_ACCESS_TOKEN"],
 );
-const SPACES_SECRET_KEY: Setting = Setting::new("spaces_secret_key", &["SPACES_SECRET_ACCESS_KEY"]);
 const ENDPOINT: Setting = Setting::new("api_endpoint", &["DIGITALOCEAN_API_URL"]);
 const PACE: Setting = Setting::new("requests_per_second", &["DIGITALOCEAN_REQUESTS_PER_SECOND"]);
 
@@ -49,64 +60,38 @@ fn api_error(answer: &Answer) -> Option<ApiError> {
     })
 }
 
-async fn observe(run: &ProviderRun<'_>) -> Observations {
-    let client = &connect(run)?;
-    let certificates = &Certificates::new(client, run.resources);
-    let observe_batch = async |(type_name, zone): (&str, &str), batch: &[&Resource]| {
-        let lives = match type_name.trim_start_matches("digitalocean_") {
-            "loadbalancer" => return balancer::observe(run, client, certificates, batch).await,
-            "certificate" => certificates.observe(batch).await,
-            "database_cluster" => database::observe(client, batch).await,
-            "project" => project::observe(run, client, batch).await,
-            "domain" => collection::DOMAINS.find(client, batch, views::named).await,
-            "droplet" => {
-                collection::DROPLETS
-                    .find(client, batch, views::droplet)
-                    .await
-            }
-            "firewall" => {
-                collection::FIREWALLS
-                    .find(client, batch, views::firewall)
-                    .await
-            }
-            "floating_ip" => {
-                collection::FLOATING_IPS
-                    .find(client, batch, views::reserved_ip)
-                    .await
-            }
-            "kubernetes_cluster" => {
-                collection::CLUSTERS
-                    .find(client, batch, kubernetes::view)
-                    .await
-            }
-            "record" => {
-                Collection::records(&["domains", zone, "records"])
-                    .find(client, batch, views::record)
-                    .await
-            }
-            "reserved_ip" => {
-                collection::RESERVED_IPS
-                    .find(client, batch, views::reserved_ip)
-                    .await
-            }
-            "ssh_key" => {
-                collection::SSH_KEYS
-                    .find(client, batch, views::ssh_key)
-                    .await
-            }
-            "tag" => collection::TAGS.find(client, batch, views::named).await,
-            "volume" => collection::VOLUMES.find(client, batch, views::volume).await,
-            "vpc" => collection::VPCS.find(client, batch, views::vpc).await,
-            _ => vec![Live::Unsupported; batch.len()],
-        };
-        lives.into_iter().map(Observation::from).collect()
+async fn observe<'a>(run: &'a ProviderRun<'a>) -> Observations {
+    // Each of the two services has credentials of its own, and is read without the other's.
+    let spaces = Spaces::connect(run);
+    let is_needed =
+        run.all_managed.is_some() || run.resources.iter().any(|it| Kind::of(it).is_some());
+    let api = is_needed.then(|| connect(run).map(|client| Api::new(run, client)));
+
+    let observe_batch = async |batch, resources: &[&Resource]| {
+        let all = |live: Live| vec![Observation::from(live); resources.len()];
+        match (batch, &api) {
+            (None, _) | (_, None) => spaces.observe(resources).await,
+            (Some(batch), Some(Ok(api))) => reading::observe(api, batch, resources).await,
+            (Some(_), Some(Err(failure))) => all(failure.clone().into()),
+        }
     };
-    Ok(run
-        .in_batches(
-            |resource| (resource.type_name(), resource.attributes["domain"].text()),
-            observe_batch,
-        )
-        .await)
+    let list_objects = async {
+        match (run.all_managed, &api) {
+            (Some(managed), Some(Ok(api))) => unmanaged::report(api, managed).await,
+            (Some(_), Some(Err(failure))) => run.add_unmanaged(Err(failure.clone())),
+            _ => {}
+        }
+    };
+    let (mut observations, (), ()) = join3(
+        run.in_batches(reading::Batch::of, observe_batch),
+        list_objects,
+        spaces.report_unmanaged(),
+    )
+    .await;
+    if let Some(Ok(api)) = &api {
+        history::date_drift(api, &mut observations).await;
+    }
+    Ok(observations)
 }
 
 fn connect<'a>(run: &ProviderRun<'a>) -> Result<Client<'a>, Failure> {

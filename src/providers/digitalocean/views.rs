@@ -1,7 +1,7 @@
 //! The live views of the types that one object tells all about.
 
 use crate::model::{Resource, Value};
-use crate::providers::view::View;
+use crate::providers::view::{View, each_of};
 
 const HOST_RECORDS: [&str; 5] = ["CNAME", "MX", "NS", "SRV", "CAA"];
 
@@ -26,12 +26,29 @@ const MEMBERS: [[&str; 3]; 5] = [
     ["tags", "source_tags", "destination_tags"],
 ];
 
+/// For a resource that exists or not, and has nothing else to audit.
+pub fn nothing(api: &Value, _: &Resource) -> Value {
+    View::of(api).finish()
+}
+
+pub fn name(api: &Value, _: &Resource) -> Value {
+    View::of(api).copy(&["name"]).finish()
+}
+
 /// A domain or a tag. Its name is all that can be set, and has no case.
-pub fn named(api: &Value, stored: &Resource) -> Value {
+pub fn caseless_name(api: &Value, stored: &Resource) -> Value {
     let name = &stored.attributes["name"];
     let same = name.text().eq_ignore_ascii_case(api["name"].text());
     View::of(api)
         .set("name", if same { name } else { &api["name"] }.clone())
+        .finish()
+}
+
+/// With its certificate still as a UUID.
+pub fn cdn(api: &Value, _: &Resource) -> Value {
+    View::of(api)
+        .copy(&["origin", "ttl"])
+        .copy_or_empty(&["custom_domain", "certificate_id"])
         .finish()
 }
 
@@ -80,8 +97,9 @@ pub fn firewall(api: &Value, _: &Resource) -> Value {
 }
 
 fn firewall_rules(rules: &Value, side: &str, members: &[(&'static str, &str)]) -> Value {
-    let view = |rule| {
-        let start = View::of(rule).copy(&["protocol"]);
+    let view = |rule: &Value| {
+        let action = rule["action"].as_str().unwrap_or("allow");
+        let start = View::of(rule).copy(&["protocol"]).set("action", action);
         let ports = match (rule["protocol"].text(), rule["ports"].text()) {
             ("icmp", "0") => "",
             (_, "0") => "all",
@@ -98,8 +116,25 @@ fn firewall_rules(rules: &Value, side: &str, members: &[(&'static str, &str)]) -
             .fold(start.set("port_range", ports), |view, (name, field)| {
                 view.set(name, members_of(field))
             })
+            .finish()
     };
-    rules.items().iter().map(view).map(View::finish).collect()
+    each_of(rules, view)
+}
+
+pub fn image(api: &Value, _: &Resource) -> Value {
+    View::of(api)
+        .copy(&["name", "regions", "distribution"])
+        .copy_or_empty(&["description", "tags"])
+        .finish()
+}
+
+/// A deleted image may still answer.
+pub fn is_undeleted(image: &Value, _: &Resource) -> bool {
+    !image["status"].text().eq_ignore_ascii_case("deleted")
+}
+
+pub fn peering(api: &Value, _: &Resource) -> Value {
+    View::of(api).copy(&["name", "vpc_ids"]).finish()
 }
 
 pub fn record(api: &Value, _: &Resource) -> Value {
@@ -119,12 +154,20 @@ pub fn record(api: &Value, _: &Resource) -> Value {
         .finish()
 }
 
+pub fn registry(api: &Value, _: &Resource) -> Value {
+    View::of(api).copy(&["name", "region"]).finish()
+}
+
 pub fn reserved_ip(api: &Value, _: &Resource) -> Value {
     let droplet = api["droplet"]["id"].as_u64().unwrap_or(0);
     View::of(api)
         .rename("region", "region.slug")
         .set("droplet_id", droplet)
         .finish()
+}
+
+pub fn is_assigned(address: &Value, stored: &Resource) -> bool {
+    address["droplet"]["id"].text() == stored.attributes["droplet_id"].text()
 }
 
 pub fn ssh_key(api: &Value, stored: &Resource) -> Value {
@@ -153,6 +196,19 @@ pub fn volume(api: &Value, stored: &Resource) -> Value {
         .when(told("filesystem_type"), |view| {
             view.copy_if_stored(&stored.attributes, &["filesystem_type"])
         })
+        .finish()
+}
+
+pub fn is_attached(volume: &Value, stored: &Resource) -> bool {
+    let droplet = stored.attributes["droplet_id"].text();
+    let holders = volume["droplet_ids"].items();
+    holders.iter().any(|holder| holder.text() == droplet)
+}
+
+pub fn volume_snapshot(api: &Value, _: &Resource) -> Value {
+    View::of(api)
+        .copy(&["name"])
+        .copy_or_empty(&["tags"])
         .finish()
 }
 

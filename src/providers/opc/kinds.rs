@@ -5,7 +5,7 @@ use super::instance;
 use crate::model::Value;
 
 pub struct Kind {
-    type_name: &'static str,
+    pub type_name: &'static str,
     /// An object's path is this, and then its full name.
     pub root: &'static str,
     fields: &'static [Field],
@@ -30,7 +30,7 @@ const NAME: Field = ("name", "name", text);
 const DESCRIPTION: Field = ("description", "description", optional);
 const TAGS: Field = ("tags", "tags", sorted);
 
-const KINDS: &[Kind] = &[
+pub const KINDS: &[Kind] = &[
     Kind {
         type_name: instance::TYPE,
         root: "instance",

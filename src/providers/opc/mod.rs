@@ -5,6 +5,7 @@ mod instance;
 mod kinds;
 #[cfg(test)]
 mod tests;
+mod unmanaged;
 
 use futures::FutureExt;
 
@@ -14,9 +15,9 @@ use super::run::ProviderRun;
 use super::settings::{Setting, Settings};
 use super::{Observations, Provider};
 use crate::http::{
-    Answer, ApiError, Client, Connection, Credential, Dialect, Failure, Login, Payload,
+    Answer, ApiError, Client, Connection, Credential, Dialect, Failure, Login, Payload, Request,
 };
-use crate::model::{Context, Live, Observation, Resource};
+use crate::model::{Context, Live, Observation, Resource, Value};
 use crate::quirks::opc::names::{owner, qualified};
 
 pub const PROVIDER: Provider = Provider {
@@ -63,9 +64,31 @@ fn own_prefix(settings: &Settings) -> Result<String, Failure> {
 async fn observe(run: &ProviderRun<'_>) -> Observations {
     let me = &own_prefix(&run.settings)?;
     let client = &connect(run, me).await?;
-    let observe_batch = async |(type_name, container): (&str, &str), batch: &[&Resource]| {
+    let mut listings = Vec::new();
+    if let Some(managed) = run.all_managed {
+        for (kind, listing) in unmanaged::list(client, me).await {
+            let strays = listing
+                .clone()
+                .map(|it| unmanaged::among(kind, &it, me, managed));
+            run.add_unmanaged(strays);
+            listings.extend(listing.map(|objects| (kind.type_name, objects)));
+        }
+    }
+    let observe_batch = async |(type_name, owner): (&str, &str), batch: &[&Resource]| {
+        let listing = listings
+            .iter()
+            .find(|(listed, _)| *listed == type_name && owner == me);
         let lives = match Kind::of(type_name) {
-            Some(kind) => find(client, kind, container, me, batch).await,
+            Some(kind) => {
+                let listed = listing.map(|(_, objects)| objects);
+                Container {
+                    client,
+                    kind,
+                    owner,
+                }
+                .find(batch, me, listed)
+                .await
+            }
             None => vec![Live::Unsupported; batch.len()],
         };
         lives.into_iter().map(Observation::from).collect()
@@ -78,34 +101,51 @@ async fn observe(run: &ProviderRun<'_>) -> Observations {
         .await)
 }
 
-/// What is live of resources of one kind, all in one user's `container`.
-async fn find(
-    client: &Client<'_>,
-    kind: &Kind,
-    container: &str,
-    me: &str,
-    resources: &[&Resource],
-) -> Vec<Live> {
-    let locate = |name: &str| client.at(format!("{}{name}", kind.root).split('/'));
-    let listing = locate(container).trailing_slash();
-    let lookup = Lookup {
-        client,
-        listing,
-        key: Some("result"),
-        id: "name",
-        locate: &locate,
-    };
-    let full_name = |resource: &&Resource| match qualified(name_of(resource), me) {
+/// One user's objects of one kind.
+struct Container<'a> {
+    client: &'a Client<'a>,
+    kind: &'a Kind,
+    owner: &'a str,
+}
+
+impl Container<'_> {
+    /// What is live of each resource. `listed` is the container's listing, if that has been read.
+    async fn find(&self, resources: &[&Resource], me: &str, listed: Option<&Value>) -> Vec<Live> {
+        let names: Vec<_> = resources.iter().map(|it| full_name(it, me)).collect();
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        let locate = |name: &str| self.locate(name);
+        let (lookup, view) = (self.lookup(&locate), |api: &Value, _| self.kind.view(api));
+        match listed {
+            Some(listed) => lookup.find_beside(listed, &names, view).await,
+            None => lookup.find(&names, view).await,
+        }
+    }
+
+    async fn list(&self) -> Result<Value, Failure> {
+        self.lookup(&|name| self.locate(name)).list().await
+    }
+
+    fn lookup<'l>(&'l self, locate: &'l dyn Fn(&str) -> Request) -> Lookup<'l> {
+        Lookup {
+            client: self.client,
+            listing: self.locate(self.owner).trailing_slash(),
+            key: Some("result"),
+            id: "name",
+            locate,
+        }
+    }
+
+    fn locate(&self, name: &str) -> Request {
+        self.client
+            .at(format!("{}{name}", self.kind.root).split('/'))
+    }
+}
+
+fn full_name(resource: &Resource, me: &str) -> String {
+    match qualified(name_of(resource), me) {
         name if resource.type_name() == instance::TYPE => format!("{name}/{}", resource.id()),
         name => name,
-    };
-    let names: Vec<_> = resources.iter().map(full_name).collect();
-    lookup
-        .find(
-            &Vec::from_iter(names.iter().map(String::as_str)),
-            |api, _| kind.view(api),
-        )
-        .await
+    }
 }
 
 /// The ID is the name, but for an instance, whose ID is a UUID below its name.

@@ -303,3 +303,57 @@ fn fields_take_the_names_of_the_state() {
             .for_each(|(name, value)| assert_eq!(&live[name], value, "{kind}.{name}"));
     }
 }
+
+#[tokio::test]
+async fn unmanaged_objects_are_those_of_the_own_container_that_no_state_holds() {
+    let server = api().await;
+    let listed =
+        |names: &[&str]| value!({"result": Value::from_iter(names.iter().map(|name| key(name)))});
+    serve(
+        &server,
+        &format!("/sshkey{ME}/"),
+        listed(&["short", "full", "team/stray"]),
+    )
+    .await;
+    serve(
+        &server,
+        &format!("/instance{ME}/"),
+        listed(&["web/1", "web/2", "kept/3"]),
+    )
+    .await;
+    get(&format!("/seclist{ME}/"))
+        .respond_with(refusal(403))
+        .mount(&server)
+        .await;
+    Mock::given(method("GET"))
+        .respond_with(json(200, listed(&[])))
+        .mount(&server)
+        .await;
+    let mut resources = keys(&["short", &format!("{ME}/full")]);
+    resources.extend([
+        testing::resource("opc_compute_instance", value!({"name": "web", "id": "1"})),
+        testing::resource(
+            "opc_compute_orchestrated_instance",
+            value!({"instance": [{"name": "kept"}]}),
+        ),
+    ]);
+    let extras = testing::Extras {
+        unmanaged: true,
+        drifted: false,
+    };
+    let arguments = value!({"endpoint": server.uri()});
+    let observed = testing::observe_with("opc", arguments, &VARIABLES, &resources, extras).await;
+
+    let ids = observed
+        .unmanaged
+        .iter()
+        .map(|it| (it.id.as_str(), it.import_id.as_deref().unwrap()));
+    assert_eq!(
+        Vec::from_iter(ids),
+        [("2", "web/2"), ("team/stray", "team/stray")]
+    );
+    assert!(observed.failed_listings[0].contains("403"));
+    assert!(found(&observed.observations[0])["enabled"].is_true());
+    // The login, and one listing for each type.
+    assert_eq!(requests(&server).await.len(), 1 + super::kinds::KINDS.len());
+}

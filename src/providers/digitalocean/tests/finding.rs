@@ -1,6 +1,6 @@
 //! Which requests find the objects, and what their failures come to.
 
-use wiremock::matchers::{any, path_regex};
+use wiremock::matchers::{any, path_regex, query_param};
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use super::{observe, refusal, stored};
@@ -125,7 +125,7 @@ async fn paging_that_never_ends_is_left() {
     serve(
         &server,
         "/v2/certificates",
-        value!({"certificates": [{"id": "a"}], "links": {"pages": {"next": "/"}}}),
+        value!({"certificates": [{"id": "a", "name": "a"}], "links": {"pages": {"next": "/"}}}),
     )
     .await;
     let observed = observe(&server, &[stored("certificate", value!({"id": "shop"}))]).await;
@@ -154,7 +154,93 @@ async fn records_go_with_their_domain_and_droplets_not_with_their_listing() {
         .observations;
     assert_eq!(observations[3].live, Live::Missing);
     assert!(unreadable(&observations[4]).contains("404"));
-    assert_eq!(requests(&server).await.len(), 2);
+    let expected = [
+        "GET /v2/domains/example.com",
+        "GET /v2/domains/example.com/records?page=1&per_page=200",
+        "GET /v2/droplets?page=1&per_page=200",
+    ];
+    assert_eq!(requests(&server).await, expected);
+}
+
+#[tokio::test]
+async fn a_404_for_a_list_whose_parent_answers_shows_nothing_gone() {
+    let server = MockServer::start().await;
+    serve(
+        &server,
+        "/v2/databases/c",
+        value!({"database": {"id": "c", "name": "shop"}}),
+    )
+    .await;
+    Mock::given(any())
+        .respond_with(refusal(404, "not_found"))
+        .mount(&server)
+        .await;
+    let users =
+        (1..=4).map(|name| stored("database_user", value!({"cluster_id": "c", "name": name})));
+    let firewall = stored("database_firewall", value!({"cluster_id": "c"}));
+    let observed = observe(&server, &Vec::from_iter(users.chain([firewall]))).await;
+    assert!(
+        observed
+            .observations
+            .iter()
+            .all(|each| unreadable(each).contains("404"))
+    );
+}
+
+#[tokio::test]
+async fn after_a_404_for_a_later_page_the_rest_is_fetched_by_id() {
+    let server = MockServer::start().await;
+    get("/v2/droplets")
+        .and(query_param("page", "2"))
+        .respond_with(refusal(404, "not_found"))
+        .mount(&server)
+        .await;
+    let droplet = |id: u64| value!({"id": id, "name": format!("web-{id}")});
+    let first: Value = (1..=200).map(droplet).collect();
+    serve(
+        &server,
+        "/v2/droplets",
+        value!({"droplets": first, "meta": {"total": 201}}),
+    )
+    .await;
+    serve(
+        &server,
+        "/v2/droplets/201",
+        value!({"droplet": droplet(201)}),
+    )
+    .await;
+    assert_eq!(cost(&server, 1..=201).await.len(), 3);
+}
+
+#[tokio::test]
+async fn types_that_share_an_object_share_its_requests() {
+    let server = MockServer::start().await;
+    let volume = |id: u64| value!({"id": id, "name": "data", "droplet_ids": [7]});
+    let volumes: Value = (1..=9).map(volume).collect();
+    serve(
+        &server,
+        "/v2/volumes",
+        value!({"volumes": volumes, "meta": {"total": 9}}),
+    )
+    .await;
+    let attached = |id: u64| {
+        let attachment = value!({"id": "made-up", "volume_id": id, "droplet_id": 7});
+        [
+            stored("volume", value!({"id": id})),
+            stored("volume_attachment", attachment),
+        ]
+    };
+    let observed = observe(&server, &Vec::from_iter((1..=9).flat_map(attached))).await;
+    assert!(
+        observed
+            .observations
+            .iter()
+            .all(|each| matches!(each.live, Live::Found(_)))
+    );
+    assert_eq!(
+        requests(&server).await,
+        ["GET /v2/volumes?page=1&per_page=200"]
+    );
 }
 
 #[tokio::test]
@@ -164,6 +250,7 @@ async fn an_answer_of_another_shape_is_unreadable() {
         "[]",
         r#"{"droplets": {}, "droplet": {}}"#,
         r#"{"droplets": [{"name": "web"}], "droplet": {"id": 9}}"#,
+        r#"{"droplets": [{"id": 1}], "droplet": {"id": 1}}"#,
         "<html>Sign in</html>",
     ] {
         let server = MockServer::start().await;
@@ -187,9 +274,10 @@ async fn an_answer_of_another_shape_is_unreadable() {
 async fn a_failed_page_or_a_forbidden_type_leaves_the_rest_whole() {
     let server = MockServer::start().await;
     let first_page_only = |request: &Request| match request.url.query() {
-        Some("page=1&per_page=200") => {
-            json(200, value!({"droplets": [{"id": 1}], "meta": {"total": 2}}))
-        }
+        Some("page=1&per_page=200") => json(
+            200,
+            value!({"droplets": [{"id": 1, "name": "web"}], "meta": {"total": 2}}),
+        ),
         _ => refusal(500, "server_error"),
     };
     get("/v2/droplets")
@@ -202,7 +290,7 @@ async fn a_failed_page_or_a_forbidden_type_leaves_the_rest_whole() {
         .await;
     let others = vec![
         stored("vpc", value!({"id": "a"})),
-        stored("app", value!({"id": "a"})),
+        stored("nfs", value!({"id": "a"})),
     ];
     let observations = observe(&server, &[others, droplets(1..=4)].concat())
         .await

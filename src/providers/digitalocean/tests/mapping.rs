@@ -2,22 +2,10 @@
 
 use wiremock::MockServer;
 
-use super::{observe, refusal, stored};
+use super::{observe, refusal, stored, view};
 use crate::model::{Alias, Live, Resource, Value};
 use crate::providers::testing::{found, get, requests, serve, unreadable};
 use crate::value;
-
-/// The view of a resource with the attributes `state`, given the object that the API has at `path`.
-async fn view(kind: &str, path: &str, state: Value, answer: Value) -> Value {
-    let (server, id) = (MockServer::start().await, path.rsplit('/').next());
-    serve(&server, &format!("/v2/{path}"), answer).await;
-    found(
-        &observe(&server, &[stored(kind, state.with([("id", id.into())]))])
-            .await
-            .observations[0],
-    )
-    .clone()
-}
 
 #[tokio::test]
 async fn plain_types_keep_their_arguments_and_nothing_else() {
@@ -27,9 +15,9 @@ async fn plain_types_keep_their_arguments_and_nothing_else() {
             "droplet",
             "droplets/1",
             value!({"public_networking": true}),
-            value!({"droplet": {"id": 1, "region": region, "size": {"slug": "s-1"}, "features": ["ipv6"],
+            value!({"droplet": {"id": 1, "name": "web", "region": region, "size": {"slug": "s-1"}, "features": ["ipv6"],
                 "image": {"slug": "old"}, "networks": {"v4": [{"type": "private"}]}, "volume_ids": []}}),
-            value!({"region": "fra1", "size": "s-1", "backups": false, "ipv6": true, "monitoring": false,
+            value!({"name": "web", "region": "fra1", "size": "s-1", "backups": false, "ipv6": true, "monitoring": false,
                 "public_networking": false, "volume_ids": []}),
         ),
         (
@@ -50,15 +38,15 @@ async fn plain_types_keep_their_arguments_and_nothing_else() {
             "volume",
             "volumes/a",
             value!({"description": "Uploads"}),
-            value!({"volume": {"id": "a", "region": region, "size_gigabytes": 9, "description": "", "droplet_ids": [1]}}),
-            value!({"region": "fra1", "size": 9}),
+            value!({"volume": {"id": "a", "name": "data", "region": region, "size_gigabytes": 9, "description": "", "droplet_ids": [1]}}),
+            value!({"name": "data", "region": "fra1", "size": 9}),
         ),
         (
             "vpc",
             "vpcs/a",
             value!({}),
-            value!({"vpc": {"id": "a", "region": "fra1", "ip_range": "10.0.0.0/16", "default": true}}),
-            value!({"region": "fra1", "ip_range": "10.0.0.0/16", "description": null}),
+            value!({"vpc": {"id": "a", "name": "site", "region": "fra1", "ip_range": "10.0.0.0/16", "default": true}}),
+            value!({"name": "site", "region": "fra1", "ip_range": "10.0.0.0/16", "description": null}),
         ),
         (
             "ssh_key",
@@ -78,8 +66,8 @@ async fn plain_types_keep_their_arguments_and_nothing_else() {
             "floating_ip",
             "floating_ips/192.0.2.1",
             value!({}),
-            value!({"floating_ip": {"ip": "192.0.2.1", "droplet": {"id": 7}}}),
-            value!({"droplet_id": 7}),
+            value!({"floating_ip": {"ip": "192.0.2.1", "region": region, "droplet": {"id": 7}}}),
+            value!({"region": "fra1", "droplet_id": 7}),
         ),
     ] {
         assert_eq!(view(kind, path, state, answer).await, expected, "{kind}");
@@ -100,7 +88,7 @@ async fn only_host_names_gain_a_final_dot() {
         ),
         ("TXT", "", "a.example", "a.example"),
     ] {
-        let answer = value!({"domain_record": {"id": 1, "type": kind, "tag": tag, "data": data}});
+        let answer = value!({"domain_record": {"id": 1, "name": "www", "type": kind, "tag": tag, "data": data}});
         let view = view(
             "record",
             "domains/a.example/records/1",
@@ -114,11 +102,11 @@ async fn only_host_names_gain_a_final_dot() {
 
 #[tokio::test]
 async fn firewall_rules_take_the_states_ports_and_names() {
-    let answer = value!({"firewall": {"id": "a",
+    let answer = value!({"firewall": {"id": "a", "name": "web",
         "inbound_rules": [{"protocol": "icmp", "ports": "0", "sources": {"tags": ["web"]}}],
         "outbound_rules": [{"protocol": "tcp", "ports": "0", "destinations": {"addresses": ["::/0"]}}]}});
     let view = view("firewall", "firewalls/a", value!({}), answer).await;
-    let inbound = value!([{"protocol": "icmp", "port_range": "", "source_tags": ["web"], "source_addresses": [],
+    let inbound = value!([{"protocol": "icmp", "action": "allow", "port_range": "", "source_tags": ["web"], "source_addresses": [],
         "source_droplet_ids": [], "source_kubernetes_ids": [], "source_load_balancer_uids": []}]);
     assert_eq!(view["inbound_rule"], inbound);
     let outbound = &view["outbound_rule"].items()[0];
@@ -135,13 +123,13 @@ async fn firewall_rules_take_the_states_ports_and_names() {
 async fn a_cluster_may_scale_by_itself_only_if_it_is_set_to() {
     let cluster = async |automatic: bool, version: &str| {
         let state = value!({"version": "1.9.1-do.0", "node_pool": [{"node_count": "2"}]});
-        let answer = value!({"kubernetes_cluster": {"id": "a", "version": version, "auto_upgrade": automatic,
+        let answer = value!({"kubernetes_cluster": {"id": "a", "name": "jobs", "version": version, "auto_upgrade": automatic,
             "tags": ["k8s", "k8s:a", "jobs"], "routing_agent": {"enabled": true},
             "node_pools": [{"id": "b", "count": 9},
                 {"id": "c", "count": 3, "auto_scale": automatic, "tags": ["terraform:default-node-pool"]}]}});
         view("kubernetes_cluster", "kubernetes/clusters/a", state, answer).await
     };
-    let expected = value!({"version": "1.10.0-do.0", "auto_upgrade": true, "tags": ["jobs"], "control_plane_firewall": [],
+    let expected = value!({"name": "jobs", "version": "1.10.0-do.0", "auto_upgrade": true, "tags": ["jobs"], "control_plane_firewall": [],
         "node_pool": [{"auto_scale": true, "labels": null, "tags": [], "taint": []}]});
     assert_eq!(cluster(true, "1.10.0-do.0").await, expected);
     let manual = cluster(false, "1.10.0-do.0").await;
@@ -157,7 +145,7 @@ async fn a_cluster_may_scale_by_itself_only_if_it_is_set_to() {
 #[tokio::test]
 async fn a_database_gives_no_password_and_is_asked_only_for_what_is_stored() {
     let server = MockServer::start().await;
-    let database = value!({"id": "a", "engine": "mysql", "num_nodes": 2, "connection": {"password": "hidden"},
+    let database = value!({"id": "a", "name": "blog", "engine": "mysql", "num_nodes": 2, "connection": {"password": "hidden"},
         "maintenance_window": {"day": "monday", "hour": "03:00:00"}});
     serve(&server, "/v2/databases/a", value!({"database": database})).await;
     serve(
@@ -168,7 +156,7 @@ async fn a_database_gives_no_password_and_is_asked_only_for_what_is_stored() {
     .await;
     let state = value!({"id": "a", "sql_mode": "TRADITIONAL", "eviction_policy": "", "maintenance_window": []});
     let observed = observe(&server, &[stored("database_cluster", state)]).await;
-    let expected = value!({"engine": "mysql", "node_count": 2, "sql_mode": "ANSI", "tags": null});
+    let expected = value!({"name": "blog", "engine": "mysql", "node_count": 2, "sql_mode": "ANSI", "tags": null});
     assert_eq!(found(&observed.observations[0]), &expected);
 }
 
@@ -178,7 +166,7 @@ async fn project_members_that_the_token_cannot_see_have_not_left() {
     serve(
         &server,
         "/v2/projects/a",
-        value!({"project": {"id": "a", "purpose": "Other: Selling"}}),
+        value!({"project": {"id": "a", "name": "shop", "purpose": "Other: Selling"}}),
     )
     .await;
     serve(
@@ -194,7 +182,7 @@ async fn project_members_that_the_token_cannot_see_have_not_left() {
         .await;
     let state = value!({"id": "a", "resources": ["do:droplet:1", "do:volume:c"]});
     let observed = observe(&server, &[stored("project", state)]).await;
-    let expected = value!({"purpose": "Selling", "resources": ["do:domain:b", "do:droplet:1"]});
+    let expected = value!({"name": "shop", "purpose": "Selling", "resources": ["do:domain:b", "do:droplet:1"]});
     assert_eq!(found(&observed.observations[0]), &expected);
     assert_eq!(observed.remarks.len(), 1);
 }
@@ -202,7 +190,7 @@ async fn project_members_that_the_token_cannot_see_have_not_left() {
 #[tokio::test]
 async fn a_balancers_size_and_members_follow_what_the_state_uses() {
     let balancer = async |state: Value, tag: &str| {
-        let answer = value!({"load_balancer": {"id": "a", "size_unit": 3, "tag": tag, "droplet_ids": [1], "firewall": {}}});
+        let answer = value!({"load_balancer": {"id": "a", "name": "web", "size_unit": 3, "tag": tag, "droplet_ids": [1], "firewall": {}}});
         let view = view("loadbalancer", "load_balancers/a", state, answer).await;
         ["size", "size_unit", "droplet_ids", "firewall"]
             .iter()
@@ -225,7 +213,7 @@ async fn secured_balancer() -> (MockServer, Resource) {
     serve(
         &server,
         "/v2/load_balancers/a",
-        value!({"load_balancer": {"id": "a", "forwarding_rules": rules}}),
+        value!({"load_balancer": {"id": "a", "name": "web", "forwarding_rules": rules}}),
     )
     .await;
     (

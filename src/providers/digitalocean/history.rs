@@ -76,9 +76,9 @@ async fn last_change(
         }
         Trail::UpdatedAt => {
             let answer = api.shared(&object).await.ok()?;
-            let updated = &answer[kind.collection.singular]["updated_at"];
-            let at = updated.text().parse().ok()?;
-            Some(LastChanged { at, by: None })
+            let object = &answer[kind.collection.singular];
+            let at = object["updated_at"].text().parse().ok()?;
+            (object["updated_at"] != object["created_at"]).then_some(LastChanged { at, by: None })
         }
     }
 }

@@ -12,8 +12,8 @@ use reqsign_google::{
     VmMetadataCredentialProvider,
 };
 
-use self::host::{Crypto, Files, Requests};
-use crate::http::{Client, Endpoint, Failure};
+use self::host::{Files, Requests};
+use crate::http::{Client, Crypto, Endpoint, Failure};
 use crate::model::Value;
 use crate::providers::run::ProviderRun;
 

@@ -245,7 +245,7 @@ fn without_a_plan_a_child_of_an_unknown_type_may_be_in_it() {
     let check = |cluster_id: &str| {
         let configuration = format!(
             "resource \"digitalocean_database_cluster\" \"main\" {{}}\n\
-             resource \"digitalocean_database_db\" \"shop\" {{ cluster_id = {cluster_id} }}"
+             resource \"digitalocean_database_kafka_topic\" \"shop\" {{ cluster_id = {cluster_id} }}"
         );
         let state = state(&[
             (
@@ -253,7 +253,7 @@ fn without_a_plan_a_child_of_an_unknown_type_may_be_in_it() {
                 json!({"id": "c1"}),
             ),
             (
-                "digitalocean_database_db.shop",
+                "digitalocean_database_kafka_topic.shop",
                 json!({"id": "d1", "cluster_id": "c1"}),
             ),
         ]);
@@ -265,10 +265,10 @@ fn without_a_plan_a_child_of_an_unknown_type_may_be_in_it() {
     };
     assert_eq!(
         check("\"c1\""),
-        ["error hidden-destroy digitalocean_database_db.shop"]
+        ["error hidden-destroy digitalocean_database_kafka_topic.shop"]
     );
     assert_eq!(
         check("digitalocean_database_cluster.main.id"),
-        ["note? hidden-destroy digitalocean_database_db.shop"]
+        ["note? hidden-destroy digitalocean_database_kafka_topic.shop"]
     );
 }

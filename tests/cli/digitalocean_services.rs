@@ -127,27 +127,27 @@ fn cipher_text_hides_a_plain_secret_and_differs_from_other_cipher_text() {
 
 #[test]
 fn a_bucket_policy_may_be_reworded_and_not_changed() {
-    let predicted = |action: &str| {
-        let stored = json!({"Statement": [{"Effect": "Deny", "Action": ["s3:GetObject"]}]});
-        let policy =
-            format!("jsonencode({{ Statement = {{ Effect = \"Deny\", Action = \"{action}\" }} }})");
-        let stored = json!({"id": "shop", "policy": stored.to_string()});
-        let (project, _api) = estate(
+    let findings = |live_action: &str| {
+        let policy = |action: Value| json!({"Statement": [{"Effect": "Deny", "Action": action}]});
+        let (project, api) = estate(
             "spaces_bucket_policy",
-            &format!("policy = {policy}"),
-            stored,
-            "unused",
-            Value::Null,
+            "region = \"ams3\"\npolicy = jsonencode({ Statement = { Effect = \"Deny\", Action = \"s3:GetObject\" } })",
+            json!({"id": "shop", "region": "ams3", "policy": policy(json!(["s3:GetObject"])).to_string()}),
+            "ams3/shop",
+            policy(live_action.into()),
         );
-        project.run("check --offline")
+        project
+            .env("SPACES_ENDPOINT_URL", api.url() + "/v2/{{.Region}}")
+            .env("SPACES_ACCESS_KEY_ID", "test-key")
+            .env("SPACES_SECRET_ACCESS_KEY", "test-secret")
+            .check("")
+            .findings()
     };
-    let reworded = predicted("s3:GetObject");
-    assert!(
-        !reworded.exits(0).stdout.contains("`policy`"),
-        "{}",
-        reworded.stdout
+    assert_eq!(findings("s3:GetObject"), [""; 0]);
+    assert_eq!(
+        findings("s3:PutObject"),
+        ["error changed digitalocean_spaces_bucket_policy.x policy"]
     );
-    predicted("s3:PutObject").says("`policy`");
 }
 
 #[test]

@@ -103,7 +103,7 @@ impl<'a> Api<'a> {
         let total = answer["meta"]["total"].text().parse().ok();
         let objects = match answer.get(collection.plural) {
             Some(objects @ (Value::List(_) | Value::Null)) => objects.clone(),
-            // App Platform leaves an empty list out.
+            // The specification requires only `meta`, so an empty list may be left out.
             None if total == Some(0) => Value::Null,
             _ => return Err(Failure::lacking(collection.plural)),
         };

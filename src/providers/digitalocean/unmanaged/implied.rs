@@ -20,14 +20,14 @@ const TAG_PATHS: [&str; 6] = [
     "inbound_rule.source_tags",
     "outbound_rule.destination_tags",
 ];
-/// MongoDB's own are the last three.
-const DEFAULT_DATABASES: [&str; 4] = ["defaultdb", "admin", "config", "local"];
+const MONGODB_DATABASES: [&str; 3] = ["admin", "config", "local"];
 
 #[derive(Default)]
 pub struct Implied<'a> {
     /// In lower case.
     tags: HashSet<String>,
     default_pools: HashSet<&'a str>,
+    mongodb_clusters: HashSet<&'a str>,
     /// A replica is a cluster too.
     replicas: HashSet<&'a str>,
     autoscale_pools: Vec<&'a str>,
@@ -60,6 +60,9 @@ impl<'a> Implied<'a> {
                 let in_zone = domains.filter(|domain| !domain["zone"].is_empty());
                 self.app_hosts
                     .extend(in_zone.map(|domain| domain["name"].text().to_lowercase()));
+            }
+            "database_cluster" if state["engine"].text() == "mongodb" => {
+                self.mongodb_clusters.extend(texts("id"))
             }
             "database_firewall" => {
                 let rules = state["rule"].items().iter();
@@ -94,7 +97,10 @@ impl<'a> Implied<'a> {
                 object["type"].text() != "custom" || object["status"].text() == "deleted"
             }
             "database_cluster" => self.replicas.contains(id),
-            "database_db" => DEFAULT_DATABASES.contains(&name),
+            "database_db" if self.mongodb_clusters.contains(parent) => {
+                MONGODB_DATABASES.contains(&name)
+            }
+            "database_db" => name == "defaultdb",
             "database_user" => object["role"].text() == "primary",
             "droplet_snapshot" => object["resource_type"].text() != "droplet",
             "kubernetes_node_pool" => {

@@ -13,6 +13,7 @@ fn check(
     arguments: &str,
 ) -> Run {
     (stored["id"], live["id"]) = ("a".into(), "a".into());
+    live["name"] = "web".into();
     let (api, key) = (Api::start(), kind.replace("loadbalancer", "load_balancer"));
     api.serve(&format!("/v2/{collection}/a"), json!({key: live}));
     Project::new()

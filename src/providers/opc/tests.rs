@@ -4,7 +4,7 @@ use wiremock::matchers::{body_json, header, method, path};
 use wiremock::{Mock, MockServer, ResponseTemplate};
 
 use super::MEDIA_TYPE;
-use super::kinds::Kind;
+use super::kinds::{KINDS, Kind};
 use crate::model::{Live, Observation, Resource, Value};
 use crate::providers::testing::{
     self, block, environment, found, get, json, requests, serve, unreadable,
@@ -355,5 +355,14 @@ async fn unmanaged_objects_are_those_of_the_own_container_that_no_state_holds() 
     assert!(observed.failed_listings[0].contains("403"));
     assert!(found(&observed.observations[0])["enabled"].is_true());
     // The login, and one listing for each type.
-    assert_eq!(requests(&server).await.len(), 1 + super::kinds::KINDS.len());
+    assert_eq!(requests(&server).await.len(), 1 + KINDS.len());
+}
+
+#[test]
+fn the_catalogue_audits_the_types_of_the_table() {
+    let catalog = crate::catalog::Catalog::complete().unwrap();
+    let entry = catalog.providers().iter().find(|it| it.name == "opc");
+    let mut types: Vec<_> = KINDS.iter().map(|kind| kind.type_name).collect();
+    types.sort_unstable();
+    assert_eq!(entry.unwrap().audited, types);
 }

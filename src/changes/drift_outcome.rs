@@ -216,10 +216,8 @@ fn apply_outcome(instance: &Instance<'_>, name: &str, drift: &[&Difference<'_>])
         Update::AddsAndRemoves => {
             instance.refreshed[name].items().len() == prediction.desired[name].items().len()
         }
-        _ => drift.iter().all(|it| match it.facts.update {
-            Update::NeverSentIfBlank => prediction.desired.at(&it.left_path).is_blank(),
-            _ => facts.update == Update::NeverSent,
-        }),
+        Update::NeverSentIfBlank => prediction.desired[name].is_blank(),
+        update => update == Update::NeverSent,
     };
     if !is_forced
         && drift

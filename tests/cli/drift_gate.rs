@@ -52,7 +52,10 @@ fn a_default_that_the_state_contradicts_shows_no_agreement() {
 #[test]
 fn a_default_that_the_state_bears_out_does_not_spoil_an_agreement() {
     let api = Api::start();
-    let views = [json!({"droplet_ids": [1]}), json!({"droplet_ids": [1, 2]})];
+    let views = [
+        json!({"droplet_ids": [1]}),
+        json!({"name": "web", "droplet_ids": [1, 2]}),
+    ];
     let project = balancer(&api, views, "droplet_ids = [var.id, 2]");
     for (default, exit) in [(1, 0), (2, 1)] {
         let other = 3 - default;
@@ -71,7 +74,10 @@ fn a_default_that_the_state_bears_out_does_not_spoil_an_agreement() {
 #[test]
 fn an_unknown_planned_value_shows_no_agreement() {
     let api = Api::start();
-    let views = [json!({"droplet_ids": [1]}), json!({"droplet_ids": [1, 2]})];
+    let views = [
+        json!({"droplet_ids": [1]}),
+        json!({"name": "web", "droplet_ids": [1, 2]}),
+    ];
     let change = Change::update(
         BALANCER,
         json!({"id": "a", "droplet_ids": [1, 2]}),

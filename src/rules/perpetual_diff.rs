@@ -5,11 +5,12 @@ use indexmap::IndexSet;
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext, sentences};
 use super::help::false_diff::contrast;
+use super::help::stored_spelling::stored_spelling;
 use super::help::stored_value::{argument_path, stored_line};
 use crate::changes::{Edit, Explained};
 use crate::compare::Difference;
 use crate::history::Repeat;
-use crate::model::{Action, Effect, Repair, Rule, Severity, Verdict, View};
+use crate::model::{Action, Effect, Rule, Severity, Verdict, View};
 
 const SIDES: [View; 2] = [View::Refreshed, View::Planned];
 const PREMISE: &str =
@@ -103,7 +104,7 @@ fn of_edit(
         return Some(FindingBuilder {
             detail: format!("{contrasts}. {applied} asked for the same, and it did not last"),
             help: format!("{remedy}\n{PREMISE}"),
-            repair: repair(context, &differences),
+            repair: stored_spelling(context, &differences),
             ..finding
         });
     }
@@ -206,16 +207,4 @@ fn remedy(context: &InstanceContext<'_, '_>, differences: &[Difference<'_>]) -> 
         }
         None => format!("Write {name} as it is after a refresh. {last_resort}"),
     }
-}
-
-/// The stored value in place of a written one, where both are public.
-fn repair(context: &InstanceContext<'_, '_>, differences: &[Difference<'_>]) -> Option<Repair> {
-    let [only] = differences else {
-        return None;
-    };
-    let (stored, written) = (only.left.as_str()?, only.right.as_str()?);
-    let is_public = stored_line(context, only).is_some();
-    let is_respelt = stored.trim().eq_ignore_ascii_case(written.trim());
-    (is_public && is_respelt)
-        .then(|| Repair::Respell(vec![(only.right_path.clone(), only.left.clone())]))
 }

@@ -3,6 +3,7 @@
 mod limits;
 mod parents;
 mod patches;
+mod perpetual;
 mod values;
 
 use serde_json::{Value, json};

@@ -4,5 +4,6 @@ pub mod drift;
 pub mod false_diff;
 pub mod moved;
 pub mod parent_id;
+pub mod stored_spelling;
 pub mod stored_value;
 pub mod variables;

@@ -19,8 +19,7 @@ pub use difference::{Difference, DifferenceKind, Equivalence};
 pub use document::parse as parse_document;
 pub use field_name::words;
 pub use grammar::aws::{Arn, AwsScope};
-pub use shape::is_uuid;
-pub use shape::{go_duration, scaled};
+pub use shape::{go_duration, is_uuid, scaled};
 
 use crate::catalog::{ConditionScope, Drift, Normaliser, SchemaNode, Update};
 use crate::model::{Alias, Value};

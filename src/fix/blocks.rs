@@ -54,6 +54,13 @@ impl BlockInstances {
         blocks
     }
 
+    /// False too where its block cannot be counted.
+    pub fn declares(&self, root_module: &RootModule, address: &Address) -> bool {
+        let instances =
+            BlockId::of(root_module, address).and_then(|block| self.counted.get(&block));
+        instances.is_some_and(|instances| instances.contains(address))
+    }
+
     /// `None` where a `count` or a `for_each` cannot be evaluated.
     pub fn of(&self, block: &BlockId) -> Option<Vec<&Address>> {
         let instances = self.counted.get(block).into_iter().flatten();

@@ -6,6 +6,7 @@ use super::callers::Callers;
 use super::draft::Draft;
 use super::gather;
 use super::guard::Guard;
+use super::moved::{Move, MovedBlocks, Outcome};
 use super::request::topic;
 use crate::model::Finding;
 use crate::predict::PredictedModule;
@@ -43,6 +44,12 @@ fn have_edits(draft: &Draft<'_, '_>, findings: &[&Finding]) -> Vec<bool> {
             Ok(splices) if splices.is_empty() => {}
             Ok(_) => drafted.extend(topics),
             Err(_) => refused.extend(topics),
+        }
+    }
+    let moves: Vec<_> = findings.iter().copied().filter_map(Move::of).collect();
+    for (one, outcome) in moves.iter().zip(MovedBlocks::draft(draft, &moves).outcomes) {
+        if matches!(outcome, Outcome::Drafted) {
+            drafted.insert((one.old, ""));
         }
     }
     let topics = findings.iter().copied().map(topic);

@@ -5,6 +5,7 @@ use super::draft::Draft;
 use super::evaluated::EvaluatedConfig;
 use super::guard::Guard;
 use super::leftovers::leftovers;
+use super::moved::{Move, MovedBlocks, Outcome};
 use super::proof::{self, Rejections};
 use super::request::{self, EditRequest};
 use super::summary::Fixes;
@@ -41,7 +42,33 @@ impl Fixer<'_, '_> {
     pub fn run(&self, findings: Vec<Finding>) -> Fixes {
         let callers = Callers::default();
         let guard = Guard::new(self.module.root_module, &callers);
-        self.edit_arguments(&guard, findings)
+        let mut fixes = self.edit_arguments(&guard, findings);
+        self.add_moved_blocks(&guard, &mut fixes);
+        fixes
+    }
+
+    fn add_moved_blocks(&self, guard: &Guard<'_>, fixes: &mut Fixes) {
+        let is_move = |(finding, _): &mut (Finding, _)| Move::of(finding).is_some();
+        let taken = fixes.left.extract_if(.., is_move);
+        let findings: Vec<_> = taken.map(|(finding, _)| finding).collect();
+        if findings.is_empty() {
+            return;
+        }
+        let root_module = self.module.root_module.edited(&fixes.texts);
+        let module = self.predict(&root_module);
+        let draft = Draft::new(&module, guard).expect("`fix` runs only with a configuration");
+        let moves: Vec<_> = findings.iter().filter_map(Move::of).collect();
+        let blocks = MovedBlocks::draft(&draft, &moves);
+        let proven = blocks.prove(&draft, &moves);
+        for (finding, outcome) in findings.into_iter().zip(blocks.outcomes) {
+            match (outcome, &proven) {
+                (Outcome::Present, _) => {}
+                (Outcome::Drafted, Ok(_)) => fixes.made.push(finding),
+                (Outcome::Drafted, Err(reason)) => fixes.left.push((finding, Some(reason.clone()))),
+                (Outcome::Skipped(reason), _) => fixes.left.push((finding, Some(reason))),
+            }
+        }
+        fixes.texts.extend(proven.unwrap_or_default());
     }
 
     fn edit_arguments(&self, guard: &Guard<'_>, findings: Vec<Finding>) -> Fixes {

@@ -1,4 +1,4 @@
-//! Groups the findings that have a repair, and drafts one edit for each group.
+//! Groups the findings that have a repair, and drafts one edit of an argument for each group.
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
@@ -73,6 +73,7 @@ fn groups<'f>(
     for finding in findings {
         if finding.confirmed
             && let Some(repair) = &finding.repair
+            && !matches!(repair, Repair::Move(_))
             && let Some(block) = BlockId::of(draft.root_module, &finding.address)
         {
             let group = Group {

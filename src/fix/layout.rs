@@ -94,6 +94,15 @@ pub fn with_lines(text: &str, block: &Block, lines: &[&str]) -> Splice {
     Splice::new(&header.file, open..close, new + outer)
 }
 
+/// Adds lines below a top-level block, and below any comment on its last line.
+pub fn after_block(text: &str, block: &Block, lines: &[String]) -> Splice {
+    let end = block.end.and_then(|end| end_of_line(text, end));
+    let end = end.unwrap_or(text.len());
+    let newline = newline(text, end);
+    let new: String = lines.iter().flat_map(|line| [newline, line]).collect();
+    Splice::new(&block.header.file, end..end, new)
+}
+
 /// How much further than its header a block's first argument is indented.
 fn indentation_level<'t>(text: &'t str, block: &Block) -> &'t str {
     let outer = indentation(text, block.header.range.start);

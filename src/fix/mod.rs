@@ -1,7 +1,7 @@
 //! From findings to edits of the configuration.
 //!
-//! `gather` drafts the edits that the findings ask for. `fixable` stops there, for `check`. `fixer` makes them in
-//! memory, in rounds, and keeps those that pass `proof`.
+//! `gather` drafts the edits of arguments. `fixable` stops there, for `check`. `fixer` makes them in memory, in rounds,
+//! and keeps those that pass `proof`. `moved` adds blocks and changes no value, so it needs no rounds.
 
 mod align;
 mod blocks;
@@ -16,6 +16,7 @@ mod guard;
 mod hcl;
 mod layout;
 mod leftovers;
+mod moved;
 mod parent;
 mod patch;
 mod proof;

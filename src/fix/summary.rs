@@ -30,7 +30,11 @@ impl Fixes {
         let mut paragraphs = Vec::new();
         for finding in &self.made {
             let heading = format!("{verb}[{}]: {}", finding.rule, place(finding));
-            paragraphs.push((heading, format!("{}.", finding.detail)));
+            let body = match &finding.repair {
+                Some(Repair::Move(new)) => format!("A `moved` block keeps the object, as {new}."),
+                _ => format!("{}.", finding.detail),
+            };
+            paragraphs.push((heading, body));
         }
         let mut places_by_step: IndexMap<_, Vec<_>> = IndexMap::new();
         for (finding, reason) in self.for_the_user() {

@@ -1,6 +1,7 @@
 //! `tfaudit fix`: the edits, what is left alone, and the patch.
 
 mod limits;
+mod moved;
 mod parents;
 mod patches;
 mod perpetual;

@@ -118,7 +118,7 @@ impl Configuration {
     }
 
     /// The modules from the root down to the address, each with the address as that module writes it.
-    fn enclosing_modules(&self, address: &Address) -> impl Iterator<Item = (&Module, Address)> {
+    pub fn enclosing_modules(&self, address: &Address) -> impl Iterator<Item = (&Module, Address)> {
         let steps = &address.module.0;
         (0..=steps.len()).map_while(move |depth| {
             let (above, below) = steps.split_at(depth);

@@ -21,6 +21,7 @@ pub use assignments::{Assignment, VariableOptions};
 pub use configuration::Configuration;
 pub use eval::{Declared, Evaluator, Outcome, World, is_secret};
 pub use module::Module;
+pub use moves::{Endpoint, EndpointPart, endpoint_of};
 pub use native::parse_body;
 pub use problem::Problem;
 pub use source::{Texts, is_json, is_override, words};

@@ -1,6 +1,6 @@
 //! The `moved` and `removed` blocks of one module.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use compact_str::CompactString;
 
@@ -12,6 +12,8 @@ use crate::model::{Address, InstanceKey, ModulePath, ModuleStep, Value};
 pub struct Moves {
     /// By `from`.
     moved: HashMap<Endpoint, Endpoint>,
+    /// Each `to`.
+    targets: HashSet<Endpoint>,
     removed: HashMap<Names, Removal>,
     /// A block's `from` or `to` is no address, so it may name any.
     pub has_unreadable_block: bool,
@@ -24,7 +26,8 @@ pub struct Removal {
 }
 
 /// A module or a resource, as pairs such as `module.net["eu"]` and `aws_vpc.main`.
-type Endpoint = Vec<(CompactString, ModuleStep)>;
+pub type Endpoint = Vec<EndpointPart>;
+pub type EndpointPart = (CompactString, ModuleStep);
 /// An endpoint without its keys.
 type Names = Vec<(CompactString, CompactString)>;
 
@@ -32,7 +35,10 @@ impl Moves {
     pub(super) fn add(&mut self, block: &Block) {
         let [from, to] = ["from", "to"].map(|name| block.body.get(name).and_then(endpoint));
         match (block.kind.as_str(), from, to) {
-            ("moved", Some(from), Some(to)) => _ = self.moved.insert(from, to),
+            ("moved", Some(from), Some(to)) => {
+                self.targets.insert(to.clone());
+                self.moved.insert(from, to);
+            }
             ("removed", Some(from), _) => {
                 let lifecycle = block.body.block("lifecycle");
                 let destroy = lifecycle.and_then(|lifecycle| lifecycle.body.get("destroy"));
@@ -43,12 +49,21 @@ impl Moves {
         }
     }
 
+    /// The `from` of each `moved` block.
+    pub fn sources(&self) -> impl Iterator<Item = &Endpoint> {
+        self.moved.keys()
+    }
+
+    pub fn has_target(&self, to: &[EndpointPart]) -> bool {
+        self.targets.contains(to)
+    }
+
     /// Where one `moved` block takes the instance. Both addresses are relative to this module.
     pub fn next_address(&self, address: &Address) -> Option<Address> {
         if self.moved.is_empty() {
             return None;
         }
-        let path = pairs(address);
+        let path = endpoint_of(address);
         (1..=path.len()).rev().find_map(|length| {
             let (from, below) = path.split_at(length);
             let mut moved = self.target(from)?;
@@ -65,7 +80,7 @@ impl Moves {
     }
 
     /// A block with a key on either side moves one instance. One with none moves all, and they keep their keys.
-    fn target(&self, instance: &[(CompactString, ModuleStep)]) -> Option<Endpoint> {
+    fn target(&self, instance: &[EndpointPart]) -> Option<Endpoint> {
         if let Some(to) = self.moved.get(instance) {
             return Some(to.clone());
         }
@@ -78,14 +93,14 @@ impl Moves {
 
     /// The `removed` block that names the resource, or else the nearest module above it.
     pub fn removal(&self, address: &Address) -> Option<&Removal> {
-        let path = names(&pairs(address));
+        let path = names(&endpoint_of(address));
         (1..=path.len())
             .rev()
             .find_map(|length| self.removed.get(&path[..length]))
     }
 }
 
-fn pairs(address: &Address) -> Endpoint {
+pub fn endpoint_of(address: &Address) -> Endpoint {
     let resource = ModuleStep {
         name: address.name.clone(),
         key: address.key.clone(),
@@ -97,7 +112,7 @@ fn pairs(address: &Address) -> Endpoint {
         .collect()
 }
 
-fn names(endpoint: &[(CompactString, ModuleStep)]) -> Names {
+fn names(endpoint: &[EndpointPart]) -> Names {
     endpoint
         .iter()
         .map(|(kind, step)| (kind.clone(), step.name.clone()))

@@ -240,3 +240,19 @@ fn a_slack_hook_that_changed_is_reported_and_never_shown_or_recorded() {
         assert!(!said.contains("-hook"), "{said}");
     }
 }
+
+#[test]
+fn a_deleted_cdn_endpoint_fails_every_plan_and_a_deleted_peering_is_made_anew() {
+    for (kind, path, sequel) in [
+        ("cdn", "/v2/cdn/endpoints/a", "every plan will fail"),
+        (
+            "vpc_peering",
+            "/v2/vpc_peerings/a",
+            "apply will create it anew",
+        ),
+    ] {
+        let (project, api) = estate(kind, "", json!({"id": "a"}), "account", Value::Null);
+        api.answer(path, 404, json!({"id": "not_found", "message": "No."}));
+        project.check("").exits(1).says(sequel);
+    }
+}

@@ -19,7 +19,7 @@ const TEXT: [&str; 12] = [
 ];
 
 /// Words that say that a list is gone through in order.
-const SEQUENCES: [&str; 9] = [
+const SEQUENCES: [&str; 11] = [
     "chain",
     "chained",
     "escalation",
@@ -29,6 +29,8 @@ const SEQUENCES: [&str; 9] = [
     "fallback",
     "sequence",
     "approval",
+    "delegate",
+    "delegation",
 ];
 
 /// Words that tell a cryptographic key from the key of a map or a cache.

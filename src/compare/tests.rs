@@ -502,7 +502,11 @@ fn principals_have_no_order_only_as_members() {
     let [a, b] = ["user:a@example.com", "user:b@example.com"];
     let is_unordered = |name| is_false_diff("any", name, value!([a, b]), value!([b, a]));
     assert!(is_unordered("members") && !is_unordered("escalation_chain"));
-    assert!(!is_unordered("escalation_users") && !is_unordered("chained_roles"));
+    assert!(
+        !is_unordered("escalation_users")
+            && !is_unordered("chained_roles")
+            && !is_unordered("delegate_accounts")
+    );
 }
 
 #[test]

@@ -147,6 +147,7 @@ fn keys_and_tokens_are_known_by_their_form() {
         "«-----BEGIN PRIVATE KEY-----\ncut short»",
         "-----BEGIN PUBLIC KEY-----\nx\n-----END PUBLIC KEY-----",
         "app:«$6$a$b»",
+        "BEARER «a-1»",
         "send Bearer «a-1» with the Basic plan",
         "clone with «ghp_0000000000000000000000» once",
     ]);

@@ -76,7 +76,9 @@ fn private_keys(text: &str) -> Vec<Span> {
 /// What follows `Bearer` or `Basic`.
 fn credentials(text: &str) -> impl Iterator<Item = Span> {
     runs(text, |letter| letter.is_ascii_alphabetic()).filter_map(|scheme| {
-        let is_scheme = ["Bearer", "bearer", "Basic"].contains(&&text[scheme.clone()]);
+        let is_scheme = ["bearer", "basic"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(&text[scheme.clone()]));
         let start = run_end(text, scheme.end, |letter| letter == ' ');
         if !is_scheme || start == scheme.end {
             return None;

@@ -278,3 +278,12 @@ fn an_argument_that_is_refused_is_not_echoed_with_its_secret() {
         assert_clear(&Project::new().run(line).exits(2).stderr);
     }
 }
+
+#[test]
+fn no_help_quotes_the_lines_that_do_not_differ() {
+    let script = |version| json!({"script": format!("echo MARKER\ninstall {version}\n")});
+    let change = Change::update("acme_job.a", script("v1"), script("v2"));
+    let project = Project::new().file("plan.json", plan(&[change]));
+    let run = project.run("check --plan plan.json --applied plan.json --offline");
+    assert_clear(&run.says("perpetual-diff").stdout);
+}

@@ -3,18 +3,20 @@
 use crate::compare::Difference;
 use crate::model::{AttributePath, InstanceKey, Value};
 use crate::rules::context::InstanceContext;
+use crate::secrets::only_differences;
 
 /// Longer values are not copied from a terminal.
 const MOST_BYTES: usize = 200;
 
-/// The line that asks for the stored side of a difference. `None` for a secret, a block, or nothing at all.
+/// The line that asks for the stored side of a difference. `None` for a secret, several lines, a block, or nothing at all.
 pub fn stored_line(
     context: &InstanceContext<'_, '_>,
     difference: &Difference<'_>,
 ) -> Option<String> {
     let path = argument_path(&difference.left_path);
     let stored = context.instance.refreshed.at(&path);
-    let is_public = context.mask(&path, stored) == *stored;
+    let [shown] = only_differences([Some(&context.mask(&path, stored))]);
+    let is_public = shown.as_ref() == Some(stored);
     let written = hcl(stored).filter(|text| is_public && text.len() <= MOST_BYTES)?;
     Some(format!("{} = {written}", path.keys().last()?))
 }

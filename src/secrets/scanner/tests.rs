@@ -117,7 +117,7 @@ fn urls_lose_their_user_and_their_query() {
         "A=https://a/ B=amqps://«app:x»@mq/",
         "postgres://«app:a/b@d»@db:5432/app",
         "https://host/a?sv=«1»&v=«x»&«y==»",
-        "https://hooks.example.com/services/«T0/B0/x»",
+        "https://hooks.example.com/«services/T0/B0/x»",
         "https://example.com/api/webhooks/«1/0123456789abcdef»",
         "mysql://«app:a b»@db/app",
         "mysql://«app:12/b»@db/app",

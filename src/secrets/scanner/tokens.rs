@@ -53,14 +53,17 @@ pub fn find(text: &str) -> impl Iterator<Item = Hit> {
 
 /// Each block from its first line to its last, or to the end of the text.
 fn private_keys(text: &str) -> Vec<Span> {
-    let mut keys: Vec<Span> = Vec::new();
+    let (mut keys, mut searched) = (Vec::new(), 0);
     for (start, begin) in text.match_indices("BEGIN ") {
+        if start < searched {
+            continue;
+        }
         let label_end = run_end(text, start + begin.len(), |letter| {
             letter.is_ascii_alphanumeric() || letter == ' '
         });
         let label = &text[start..label_end];
-        let is_covered = keys.last().is_some_and(|key| key.end > start);
-        if is_covered || !(label.contains("PRIVATE KEY") || label.contains("Static key")) {
+        searched = label_end;
+        if !(label.contains("PRIVATE KEY") || label.contains("Static key")) {
             continue;
         }
         let last_line = text[label_end..].find("-END ").map(|at| label_end + at + 1);
@@ -69,6 +72,7 @@ fn private_keys(text: &str) -> Vec<Span> {
             run_end(text, label_end, |letter| letter == '-')
         });
         keys.push(text[..start].trim_end_matches('-').len()..end);
+        searched = end;
     }
     keys
 }

@@ -95,17 +95,11 @@ fn user_information(url: &str) -> Option<usize> {
 fn path_token(url: &str) -> Option<Span> {
     let end = url.find(['?', '#']).unwrap_or(url.len());
     let (host, path) = url[..end].split_once('/')?;
-    let first_end = host.len() + 1 + path.find('/').unwrap_or(path.len());
-    let is_long = |segment: &str| segment.len() >= SHORTEST_PATH_TOKEN;
-    let first = &url[host.len() + 1..first_end];
-    if host.contains("hook") || first.starts_with("bot") && first.contains(':') {
-        let start = if is_long(first) {
-            host.len()
-        } else {
-            first_end
-        };
-        return Some((start + 1).min(end)..end);
+    let is_bot = path.starts_with("bot") && path.contains(':');
+    if host.contains("hook") || is_bot {
+        return Some(host.len() + 1..end);
     }
+    let is_long = |segment: &str| segment.len() >= SHORTEST_PATH_TOKEN;
     let hook = url[..end].find("hook")?;
     let start = hook + url[hook..end].find('/')? + 1;
     url[start..end]

@@ -11,7 +11,7 @@ use crate::compare::{Difference, parse_document};
 use crate::model::{Action, Address, AttributePath, PlanCause, Reason, Value, Verdict};
 use crate::phrase::{clip, clip_apart, some_of};
 use crate::predict::Instance;
-use crate::secrets::Secrets;
+use crate::secrets::{Secrets, only_differences};
 
 const MOST_EDITS: usize = 4;
 const MOST_QUOTED: usize = 36;
@@ -249,7 +249,11 @@ fn edit_phrase(
         }
         _ => {
             let (inside, sides) = edit_in_documents(shown([left, right]));
-            let clipped = clip_apart(&sides.map(|side| spell(&side)), MOST_QUOTED);
+            let sides = only_differences(sides.each_ref().map(Some));
+            let clipped = clip_apart(
+                &sides.map(|side| spell(&side.unwrap_or_default())),
+                MOST_QUOTED,
+            );
             let inside = if inside.steps().is_empty() {
                 String::new()
             } else {

@@ -122,6 +122,9 @@ pub struct ReferenceEntry {
     #[serde(default, rename = "match")]
     pub matches: BTreeMap<String, OneOrMore<String>>,
     pub below: Option<String>,
+    /// `below` tells upper from lower case.
+    #[serde(default)]
+    pub exact_case: bool,
     #[serde(default)]
     pub scope: OneOrMore<String>,
     #[serde(default)]

@@ -115,6 +115,7 @@ fn a_vault_mount_takes_what_lies_below_its_path() {
                 "vault_pki_secret_backend_role.own",
                 json!({"backend": "org/team"}),
             ),
+            ("vault_kv_secret.capital", json!({"path": "Org/Team/db"})),
             ("vault_kv_secret.longer", json!({"path": "org/team-2/db"})),
             ("vault_kv_secret_v2.shorter", json!({"mount": "team"})),
             (

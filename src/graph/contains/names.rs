@@ -54,8 +54,11 @@ pub fn held_names<'s>(
     child: &'s Instance<'_>,
     parent: &'s Instance<'_>,
 ) -> Option<Vec<&'s str>> {
-    if entry.below.is_some() {
-        return Some(vec![parent.refreshed["id"].text()]);
+    if let Some(path) = &entry.below {
+        let id = parent.refreshed["id"].text();
+        let is_below =
+            !entry.exact_case || texts(&child.refreshed, path).any(|held| held.starts_with(id));
+        return is_below.then(|| vec![id]);
     }
     let held_at = |path: &String, parent_paths: &[String]| {
         let (facts, prefix) = (facts(child, path), child.context.own_prefix.as_deref());

@@ -73,7 +73,19 @@ fn add_unlisted<'a>(instance: &Instance<'a>, differences: &mut Vec<Difference<'a
     let prediction = &instance.prediction;
     let mut unknown = Vec::new();
     unknown_paths(&prediction.desired, &AttributePath::default(), &mut unknown);
-    unknown.retain(|path| instance.sets(path) == Some(true) && path.root() != "id");
+    let outline = instance
+        .root_module
+        .plan
+        .as_ref()
+        .map(|plan| &plan.configuration);
+    let is_beside_constant = |path: &AttributePath| {
+        path.steps().len() > 1
+            && outline
+                .is_some_and(|it| it.leaves_out(instance.address(), path, &prediction.desired))
+    };
+    unknown.retain(|path| {
+        instance.sets(path) == Some(true) && path.root() != "id" && !is_beside_constant(path)
+    });
     for path in unknown.iter().chain(&prediction.forcing) {
         let is_listed = differences.iter().any(|it| it.touches(path));
         if !is_listed && instance.refreshed.at(path) != prediction.desired.at(path) {

@@ -35,8 +35,11 @@ fn may_be_respelt(difference: &Difference<'_>) -> bool {
         Number::parse(old).is_some_and(|number| Some(number) == Number::parse(new));
     let instant = |text: &str| text.parse::<jiff::Timestamp>().ok();
     let is_same_instant = instant(old).is_some_and(|old| Some(old) == instant(new));
-    let is_respelt = old.eq_ignore_ascii_case(new) || is_same_number || is_same_instant;
-    !difference.facts.opaque && (is_respelt || is_qualified(old, new) || is_qualified(new, old))
+    // In a value that reaches its reader byte for byte, case and white space are somebody's edit.
+    if old.eq_ignore_ascii_case(new) {
+        return !difference.facts.opaque;
+    }
+    is_same_number || is_same_instant || is_qualified(old, new) || is_qualified(new, old)
 }
 
 /// Whether `long` is the name `short` in its DNS zone, or at the end of its path.

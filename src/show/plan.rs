@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
 use super::spelling::{masked, spell};
-use crate::changes::{Changes, Group, Judged, without_common_elements};
+use crate::changes::{Changes, Explained, Group, Judged, without_common_elements};
 use crate::compare::{Difference, parse_document};
 use crate::model::{Action, Address, AttributePath, PlanCause, Reason, Value, Verdict};
 use crate::phrase::{clip, clip_apart, some_of};
@@ -166,7 +166,7 @@ fn phrases(changes: &Changes<'_, '_>, change: &Judged, secrets: &Secrets<'_>) ->
     let prediction = &instance.prediction;
     let mut own: Vec<_> = changes.own_differences(change).into_iter().collect();
     own.sort_by_key(|it| (!prediction.forces(&it.difference), it.verdict));
-    let phrase = |explained: &&crate::changes::Explained<'_>| {
+    let phrase = |explained: &&Explained<'_>| {
         let remark = match explained.verdict {
             _ if prediction.forces(&explained.difference) => " (forces replacement)",
             Verdict::Drift if change.verdict != Verdict::Drift => " (drift)",

@@ -146,9 +146,9 @@ impl Source<'_> {
             ),
             Expression::StringTemplate(template) => self.template(template),
             Expression::HeredocTemplate(heredoc) => {
-                // The parser strips indentation otherwise than Terraform, and git may have changed the line ends.
+                // Git may have changed the line ends.
                 let written = self.0.get(range.clone()).unwrap_or_default();
-                if written.starts_with("<<-") || written.contains('\r') {
+                if !is_dedented_as_by_terraform(written) || written.contains('\r') {
                     self.opaque(&heredoc.template)
                 } else {
                     self.template(&heredoc.template)
@@ -269,4 +269,13 @@ fn literal(value: Value, range: Option<Range<usize>>) -> Expr {
         kind: Kind::Literal(value),
         range: range.unwrap_or_default(),
     }
+}
+
+/// The parser strips the indentation of a `<<-` heredoc otherwise than Terraform where a line holds only spaces, or
+/// begins with an interpolation.
+fn is_dedented_as_by_terraform(heredoc: &str) -> bool {
+    let is_plain = |line: &str| {
+        line.is_empty() || !(line.trim().is_empty() || line.trim_start().starts_with("${"))
+    };
+    !heredoc.starts_with("<<-") || heredoc.lines().all(is_plain)
 }

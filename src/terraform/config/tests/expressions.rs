@@ -47,13 +47,21 @@ fn what_cannot_be_told_is_unknown() {
         "length(\"e\\u0301\")",
         "\"%{if true}a%{endif}\"",
         "\"a ${~ 1}\"",
-        "<<-END\n  a\n  END",
+        "<<-END\n  ${1}\n    a\n  END",
         "range(2000)",
         "format(\"%999999999d\", 1)",
         "file(\"absent\")",
     ] {
         assert_eq!(evaluate(expression), Value::Unknown, "{expression}");
     }
+}
+
+#[test]
+fn an_indented_heredoc_loses_its_least_indentation() {
+    assert_eq!(
+        evaluate("<<-END\n  a ${1} b ${2}\n\n    c\n  END"),
+        "a 1 b 2\n\n  c\n".into()
+    );
 }
 
 #[test]

@@ -67,6 +67,72 @@ fn run_all() {
         );
         cost.print(name, 0);
     }
+    with_applied_plan();
+    monorepo();
+}
+
+fn with_applied_plan() {
+    let folder = TempDir::new().expect("a scratch folder");
+    for (name, plan) in ["applied.json", "plan.json"]
+        .into_iter()
+        .zip(plans::repeated(10_000))
+    {
+        fs::write(folder.path().join(name), plan).expect("room for the plan");
+    }
+    let command = [
+        TFAUDIT,
+        "check",
+        "--plan",
+        "plan.json",
+        "--applied",
+        "applied.json",
+        "--offline",
+    ];
+    let cost = cost(folder.path(), &[], &command, RUNS);
+    assert!(
+        cost.output.contains("10000 warnings"),
+        "{:?}",
+        cost.output.lines().last()
+    );
+    cost.print("10,000 perpetual diffs, with `--applied`", 0);
+}
+
+fn monorepo() {
+    let folder = TempDir::new().expect("a scratch folder");
+    for number in 0..1_000 {
+        let root = folder.path().join(format!("root-{number}"));
+        fs::create_dir(&root).expect("room for the root module");
+        let files = [
+            (
+                "main.tf",
+                "resource \"aws_iam_role\" \"r\" {\n  count = 10\n}\n".to_owned(),
+            ),
+            (
+                "terraform.tfstate",
+                r#"{"version": 4, "lineage": "bench", "resources": []}"#.to_owned(),
+            ),
+            ("plan.json", plans::small()),
+        ];
+        for (name, text) in files {
+            fs::write(root.join(name), text).expect("room for the root module");
+        }
+    }
+    let command = [
+        TFAUDIT,
+        "check",
+        ".",
+        "--recursive",
+        "--plan",
+        "plan.json",
+        "--offline",
+    ];
+    let cost = cost(folder.path(), &[], &command, RUNS);
+    assert!(
+        cost.output.contains("10000 changes, none to read"),
+        "{:?}",
+        cost.output.lines().last()
+    );
+    cost.print("1,000 root modules of 10 changes, with `--recursive`", 0);
 }
 
 fn beside_terraform(estate: &Estate, resources: usize) {

@@ -11,22 +11,22 @@ pub fn all() -> [(&'static str, String, &'static str); 4] {
         (
             "A plan of 10,000 false changes",
             respelt(10_000),
-            "10000 are false",
+            "10000 changes, none to read",
         ),
         (
             "A plan that hides 10,000 destroys",
             hidden(10_000),
-            "10000 destroys are not listed",
+            "10000 destroys that it does not list",
         ),
         (
             "A list of 5,000 shuffled names",
             shuffled_names(5_000),
-            "1 is false",
+            "1 change, none to read",
         ),
         (
             "A list of 5,000 shuffled and respelt blocks",
             shuffled_blocks(5_000),
-            "1 is false",
+            "1 change, none to read",
         ),
     ]
 }
@@ -69,6 +69,26 @@ fn respelt(size: usize) -> String {
         )
     };
     plan((0..size).map(role).collect())
+}
+
+/// The applied plan and the next one, in which each change is back.
+pub fn repeated(size: usize) -> [String; 2] {
+    let role = |index: usize| {
+        let role = |limit: &str| json!({"id": index.to_string(), "limit": limit});
+        change(
+            "acme_role",
+            index,
+            &["update"],
+            &role("stored"),
+            &role("written"),
+        )
+    };
+    [(); 2].map(|()| plan((0..size).map(role).collect()))
+}
+
+/// The plan of one root module in a monorepo.
+pub fn small() -> String {
+    respelt(10)
 }
 
 fn hidden(size: usize) -> String {

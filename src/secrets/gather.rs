@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::marks::Marks;
+use super::marks::{Found, Marks};
 use super::scanner::Scanner;
 use crate::catalog::Versions;
 use crate::model::{AttributePath, Value};
 use crate::predict::{Instance, PredictedModule};
 
 /// Adds every secret value that the module holds, in any view.
-pub fn gather(module: &PredictedModule<'_>, scanner: &Scanner, found: &mut Vec<Value>) {
+pub fn gather(module: &PredictedModule<'_>, scanner: &Scanner, found: &mut Found) {
     let root_module = module.root_module;
-    found.extend(root_module.secrets.iter().cloned());
-    found.extend(root_module.variables.secrets());
+    found.secrets.extend(root_module.secrets.iter().cloned());
+    found.secrets.extend(root_module.variables.secrets());
     for instance in &module.instances {
         of_instance(instance, scanner, found);
     }
@@ -48,7 +48,7 @@ pub fn gather(module: &PredictedModule<'_>, scanner: &Scanner, found: &mut Vec<V
     }
 }
 
-fn of_instance(instance: &Instance<'_>, scanner: &Scanner, found: &mut Vec<Value>) {
+fn of_instance(instance: &Instance<'_>, scanner: &Scanner, found: &mut Found) {
     let configured = instance.prediction.configured.as_ref();
     let configured = configured.map(|it| it.values()).unwrap_or_default();
     let mut views = vec![

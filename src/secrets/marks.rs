@@ -1,5 +1,7 @@
 //! Where secrets stand: by Terraform's marks, by the catalogue, and by what a name looks like.
 
+use std::hash::BuildHasher;
+
 use foldhash::HashSet;
 
 use super::MASK;
@@ -167,16 +169,16 @@ impl<'s, 'a> Marks<'s, 'a> {
 
     /// Whether a field such as `header_name` holds the name of a secret, so that `header_value` is one.
     fn is_secret_pair(&self, place: &SchemaNode<'a>, block: &Value) -> bool {
-        block.entries().any(|(key, field)| {
-            let is_secret = |name| {
-                self.scanner.names.is_secret(name) || self.field(place, name, block).facts.secret
-            };
-            PairField::of(key) == Some(PairField::Name)
-                && block
-                    .entries()
-                    .any(|(key, _)| PairField::of(key) == Some(PairField::Value))
-                && field.as_str().is_some_and(is_secret)
-        })
+        let is_secret = |name| {
+            self.scanner.names.is_secret(name) || self.field(place, name, block).facts.secret
+        };
+        let mut names = block
+            .entries()
+            .filter(|(key, _)| PairField::of(key) == Some(PairField::Name));
+        block
+            .entries()
+            .any(|(key, _)| PairField::of(key) == Some(PairField::Value))
+            && names.any(|(_, field)| field.as_str().is_some_and(is_secret))
     }
 
     fn field(&self, place: &SchemaNode<'a>, name: &str, block: &Value) -> SchemaNode<'a> {
@@ -193,30 +195,81 @@ impl<'s, 'a> Marks<'s, 'a> {
     }
 
     /// Adds the secrets in a view of the resource.
-    pub fn gather(&self, view: &Value, found: &mut Vec<Value>) {
+    pub fn gather(&self, view: &Value, found: &mut Found) {
         self.gather_in(self.schema, view, found);
     }
 
-    fn gather_in(&self, place: &SchemaNode<'a>, value: &Value, found: &mut Vec<Value>) {
-        self.replace_in(place, value, &mut |secret| {
-            match secret {
-                Secret::Whole(value) => {
-                    found.push(value.clone());
-                    self.gather_parts(value, found);
+    /// As `replace_in`, but it builds nothing, since it visits every value of a run.
+    fn gather_in(&self, place: &SchemaNode<'a>, value: &Value, found: &mut Found) {
+        match value {
+            _ if self.is_secret(place) => self.gather_whole(value, found),
+            Value::List(items) => {
+                let options = [&Value::Null].into_iter().chain(items.iter());
+                for (option, item) in options.zip(items.iter()) {
+                    if self.scanner.is_secret_argument(option.text(), item.text()) {
+                        self.gather_whole(item, found);
+                    } else {
+                        self.gather_in(place, item, found);
+                    }
                 }
-                Secret::Within { text, .. } => self.gather_parts(text, found),
             }
-            Value::Null
-        });
+            Value::Map(_) => {
+                let is_secret_pair = self.is_secret_pair(place, value);
+                for (key, field) in value.entries().filter(|(_, field)| may_be_secret(field)) {
+                    if is_secret_pair && PairField::of(key) == Some(PairField::Value) {
+                        self.gather_whole(field, found);
+                    } else {
+                        self.gather_in(&self.field(place, key, value), field, found);
+                    }
+                }
+            }
+            Value::Text(text) if found.is_new(place, text) => {
+                self.gather_parts(place, value, found)
+            }
+            _ => {}
+        }
+    }
+
+    fn gather_whole(&self, value: &Value, found: &mut Found) {
+        if may_be_secret(value) {
+            found.secrets.push(value.clone());
+            self.gather_parts(self.schema, value, found);
+        }
     }
 
     /// The password in a secret connection string may be copied alone.
-    fn gather_parts(&self, value: &Value, found: &mut Vec<Value>) {
+    fn gather_parts(&self, place: &SchemaNode<'a>, value: &Value, found: &mut Found) {
         match value.as_str().map(|text| (text, parse_document(text))) {
-            Some((_, Some(document))) => self.gather_in(self.schema, &document, found),
-            Some((text, None)) => found.extend(self.scanner.secrets_in(text).map(Value::from)),
-            None => value.children().for_each(|it| self.gather_parts(it, found)),
+            Some((_, Some(document))) => self.gather_in(place, &document, found),
+            Some((text, None)) => found
+                .secrets
+                .extend(self.scanner.secrets_in(text).map(Value::from)),
+            None => value
+                .children()
+                .for_each(|part| self.gather_parts(place, part, found)),
         }
+    }
+}
+
+/// The secrets that have been gathered so far.
+#[derive(Default)]
+pub struct Found {
+    pub secrets: Vec<Value>,
+    /// A hash of each long text that has been searched, with its place. Estates repeat their policies and scripts.
+    searched: HashSet<u64>,
+}
+
+impl Found {
+    fn is_new(&mut self, place: &SchemaNode<'_>, text: &str) -> bool {
+        const SHORTEST_REMEMBERED: usize = 64;
+        if text.len() < SHORTEST_REMEMBERED {
+            return true;
+        }
+        let hash = self
+            .searched
+            .hasher()
+            .hash_one((place.path().as_ptr(), text));
+        self.searched.insert(hash)
     }
 }
 
@@ -230,10 +283,14 @@ impl Secret<'_> {
 }
 
 /// That a secret is unset, unknown or a switch tells nothing of it.
+fn may_be_secret(value: &Value) -> bool {
+    !matches!(value, Value::Unknown | Value::Bool(_)) && !value.is_empty()
+}
+
 fn replace_whole(value: &Value, stand_in: StandIn<'_>) -> Value {
-    match value {
-        Value::Unknown | Value::Bool(_) => value.clone(),
-        _ if value.is_empty() => value.clone(),
-        _ => stand_in(Secret::Whole(value)),
+    if may_be_secret(value) {
+        stand_in(Secret::Whole(value))
+    } else {
+        value.clone()
     }
 }

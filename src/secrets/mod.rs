@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 pub use abridge::{abridged, only_differences};
 pub use lines::SecretLines;
 
-use self::marks::{Marks, Secret};
+use self::marks::{Found, Marks, Secret};
 use self::scanner::{KnownSecrets, Scanner, SecretNames, TextKind};
 use crate::model::{AttributePath, Step, Value};
 use crate::predict::{Instance, PredictedModule};
@@ -41,11 +41,14 @@ impl<'e> Secrets<'e> {
     pub fn new(modules: &'e [PredictedModule<'_>], credentials: &'e [String]) -> Self {
         let gather = move || {
             let mut scanner = Scanner::new(SecretNames::of(modules.iter().map(|it| it.catalog)));
-            let mut found = Vec::from_iter(credentials.iter().map(|it| Value::from(it.as_str())));
+            let mut found = Found::default();
+            found
+                .secrets
+                .extend(credentials.iter().map(|it| Value::from(it.as_str())));
             for module in modules {
                 gather::gather(module, &scanner, &mut found);
             }
-            scanner.known = KnownSecrets::new(&found);
+            scanner.known = KnownSecrets::new(&found.secrets);
             scanner
         };
         Self {

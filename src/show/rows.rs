@@ -1,6 +1,6 @@
 //! A resource's views, attribute by attribute.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexSet;
 
@@ -34,6 +34,40 @@ struct Draft {
     labels: Vec<RowLabel>,
     /// For a list in another order: the column that has it, and where each element went.
     shuffle: Option<(Column, Vec<usize>)>,
+}
+
+/// The rows of one attribute, its own first.
+struct Drafts {
+    all: Vec<Draft>,
+    /// The positions of those that are not about an element.
+    by_path: HashMap<AttributePath, usize>,
+    /// The positions of those on which a difference has put a value.
+    by_value: HashMap<Value, Vec<usize>>,
+}
+
+impl Drafts {
+    /// The rows that a difference at `path`, whose left side is `value`, may belong on.
+    fn candidates(&self, path: &AttributePath, value: &Value) -> impl Iterator<Item = usize> {
+        /// A value that more rows than this share does not tell them apart.
+        const MOST_ALIKE: usize = 64;
+        let alike = self
+            .by_value
+            .get(value)
+            .into_iter()
+            .flatten()
+            .take(MOST_ALIKE);
+        self.by_path.get(path).into_iter().chain(alike).copied()
+    }
+
+    fn push(&mut self, draft: Draft) -> usize {
+        if !draft.is_element {
+            self.by_path
+                .entry(draft.path.clone())
+                .or_insert(self.all.len());
+        }
+        self.all.push(draft);
+        self.all.len() - 1
+    }
 }
 
 pub fn table(instance: &Instance<'_>, secrets: &Secrets<'_>) -> (Vec<Column>, Vec<Row>) {
@@ -86,7 +120,12 @@ impl<'a> Views<'_, 'a> {
     /// The attribute's own row, and then one for each difference inside it.
     fn attribute(&self, name: &str) -> Vec<Draft> {
         let instance = self.instance;
-        let mut drafts = vec![self.draft(&name.into())];
+        let mut drafts = Drafts {
+            all: Vec::new(),
+            by_path: HashMap::new(),
+            by_value: HashMap::new(),
+        };
+        drafts.push(self.draft(&name.into()));
         for difference in instance.drift.iter().filter(|it| it.attribute() == name) {
             self.add(
                 &mut drafts,
@@ -96,7 +135,7 @@ impl<'a> Views<'_, 'a> {
             );
         }
         if instance.stored().is_null() {
-            return drafts;
+            return drafts.all;
         }
         if instance.change.is_some() && instance.found().is_none_or(|live| live.get(name).is_none())
         {
@@ -146,8 +185,8 @@ impl<'a> Views<'_, 'a> {
                 );
             }
         }
-        drafts[1..].sort_by(|a, b| a.path.cmp(&b.path));
-        drafts
+        drafts.all[1..].sort_by(|a, b| a.path.cmp(&b.path));
+        drafts.all
     }
 
     fn against_configuration(&self, name: &str) -> Vec<Difference<'a>> {
@@ -196,7 +235,7 @@ impl<'a> Views<'_, 'a> {
     /// Puts a difference on the row that is about the same value, or on a new one. Without a label it only fills in.
     fn add(
         &self,
-        drafts: &mut Vec<Draft>,
+        drafts: &mut Drafts,
         difference: &Difference<'_>,
         sides: [Column; 2],
         label: Option<RowLabel>,
@@ -228,7 +267,11 @@ impl<'a> Views<'_, 'a> {
                 }
             }
         };
-        let position = match drafts.iter().position(is_same_place) {
+        let candidates = drafts.candidates(path, shown_left.as_ref().unwrap_or(&Value::Null));
+        let position = match candidates
+            .filter(|&at| is_same_place(&drafts.all[at]))
+            .min()
+        {
             Some(position) => position,
             None if label.is_none() => return,
             None => {
@@ -237,11 +280,17 @@ impl<'a> Views<'_, 'a> {
                     is_element,
                     ..Draft::default()
                 };
-                drafts.push(if is_element { lone } else { self.draft(path) });
-                drafts.len() - 1
+                drafts.push(if is_element { lone } else { self.draft(path) })
             }
         };
-        let draft = &mut drafts[position];
+        for shown in [&shown_left, &shown_right].into_iter().flatten() {
+            drafts
+                .by_value
+                .entry(shown.clone())
+                .or_default()
+                .push(position);
+        }
+        let draft = &mut drafts.all[position];
         for column in [State, Live, Refreshed] {
             let agrees =
                 |view: &Value| view.at(path) == from.at(path) && view.get(path.root()).is_some();

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use compact_str::CompactString;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 
 use super::json::Json;
 use super::shown_state::{Shown, marked_paths};
@@ -75,7 +75,8 @@ struct Entry {
     previous_address: Option<String>,
     #[serde(default)]
     action_reason: CompactString,
-    change: Values,
+    #[serde(deserialize_with = "change")]
+    change: Change,
 }
 
 #[derive(Deserialize)]
@@ -178,6 +179,7 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
         change.before_refresh = Some(drift.refreshed);
         change.sensitive.extend(drift.sensitive);
     }
+    share_values(&mut prior, &changes);
     restore_dropped(&mut prior, &changes);
     let configuration = PlanConfiguration::new(&file.configuration);
     Ok(Plan {
@@ -215,6 +217,18 @@ fn added<'p>(
     }
     added.sort_by(|a, b| a.address.cmp(&b.address));
     added
+}
+
+/// A plan holds each object twice. One copy takes half the memory, and compares equal to itself at once.
+fn share_values(prior: &mut State, changes: &HashMap<Address, PlannedChange>) {
+    for resource in &mut prior.resources {
+        let before = changes
+            .get(&resource.address)
+            .map(|planned| &planned.change.refreshed);
+        if let Some(same) = before.filter(|before| **before == resource.attributes) {
+            resource.attributes = same.clone();
+        }
+    }
 }
 
 /// Terraform 0.13 leaves some modules out of `prior_state`; their changes still hold the objects.
@@ -306,34 +320,40 @@ impl Entry {
     }
 
     fn into_change(self) -> PlannedChange {
-        let values = self.change;
-        let action = action(&values.actions);
-        let path = |steps: &Vec<Value>| steps.iter().map_while(path_step).collect();
-        let change = Change {
-            action,
-            reason: reason(&self.action_reason),
-            is_import: values.importing.is_some(),
-            planned: match action {
-                Action::NoOp => values.before.clone(),
-                _ => with_unknowns(&values.after, &values.after_unknown),
-            },
-            refreshed: values.before,
-            replace_paths: values
-                .replace_paths
-                .map(|paths| paths.iter().map(path).collect()),
-            before_refresh: None,
-            gone: false,
-            previous_address: self.previous_address.and_then(|text| text.parse().ok()),
-            sensitive: [&values.before_sensitive, &values.after_sensitive]
-                .into_iter()
-                .flat_map(marked_paths)
-                .collect(),
-        };
         PlannedChange {
             provider: provider_ref::parse(&self.provider_name, &self.type_name),
-            change,
+            change: Change {
+                reason: reason(&self.action_reason),
+                previous_address: self.previous_address.and_then(|text| text.parse().ok()),
+                ..self.change
+            },
         }
     }
+}
+
+/// Converts each change as it is read, so that the copies and shadows of a whole plan are never in memory at once.
+fn change<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Change, D::Error> {
+    let values = Values::deserialize(deserializer)?;
+    let action = action(&values.actions);
+    let path = |steps: &Vec<Value>| steps.iter().map_while(path_step).collect();
+    let marks = [&values.before_sensitive, &values.after_sensitive];
+    Ok(Change {
+        action,
+        reason: Reason::default(),
+        is_import: values.importing.is_some(),
+        planned: match action {
+            Action::NoOp => values.before.clone(),
+            _ => with_unknowns(&values.after, &values.after_unknown),
+        },
+        refreshed: values.before,
+        replace_paths: values
+            .replace_paths
+            .map(|paths| paths.iter().map(path).collect()),
+        before_refresh: None,
+        gone: false,
+        previous_address: None,
+        sensitive: marks.into_iter().flat_map(marked_paths).collect(),
+    })
 }
 
 fn action(verbs: &[Verb]) -> Action {

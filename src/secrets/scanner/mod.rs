@@ -107,9 +107,16 @@ impl Scanner {
     }
 
     fn hits(&self, text: &str, kind: TextKind) -> Vec<Hit> {
-        let mut hits = settings::find(text, kind, &self.names);
-        hits.extend(options::find(text, kind, &self.names));
-        hits.extend(urls::find(text, kind));
+        // Most values are one plain word, which sets nothing and is no URL.
+        let is_one_word = text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(&byte));
+        let mut hits = Vec::new();
+        if !is_one_word {
+            hits.extend(settings::find(text, kind, &self.names));
+            hits.extend(options::find(text, kind, &self.names));
+            hits.extend(urls::find(text, kind));
+        }
         hits.extend(tokens::find(text));
         hits.retain(|hit| !hit.span.is_empty() && !is_masked(&text[hit.span.clone()], kind));
         hits

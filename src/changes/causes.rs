@@ -8,7 +8,6 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::Changes;
-use super::fit::Fit;
 use super::inputs::{Input, new_value};
 use crate::graph::{InstanceId, lies_in};
 use crate::model::{Action, ModulePath, Reason, Verdict};
@@ -199,23 +198,38 @@ impl Changes<'_, '_> {
 
     /// The causes that account for an event. Where there are none, a chain starts at it.
     fn whole_causes(&self, event: &Event) -> Vec<Event> {
-        let is_own = match event {
-            Event::Edited(id, name) => self.edit(*id, name).is_none_or(|edit| {
-                edit.following.fit != Fit::Yes || edit.verdict() != Verdict::Follows
-            }),
-            Event::Destroyed(id) => matches!(
-                self.graph[*id].prediction.reason,
-                Reason::Tainted | Reason::Requested
-            ),
-            Event::Created(_) | Event::Deferred(_) => false,
+        let causes = |event: &Event| self.causes(event).into_iter().map(|cause| cause.event);
+        let instance = &self.graph[event.instance()];
+        let edit = |event: &Event| match event {
+            Event::Edited(id, name) => self.edit(*id, name),
+            _ => None,
         };
-        if is_own {
-            return Vec::new();
+        match event {
+            Event::Edited(..)
+                if edit(event).is_none_or(|edit| edit.verdict() != Verdict::Follows) =>
+            {
+                Vec::new()
+            }
+            Event::Destroyed(_)
+                if matches!(
+                    instance.prediction.reason,
+                    Reason::Tainted | Reason::Requested
+                ) =>
+            {
+                Vec::new()
+            }
+            // An attribute may follow where it forces the replacement, and be edited elsewhere.
+            Event::Destroyed(id) => {
+                let follows = |cause: &Event| {
+                    cause.instance() == *id
+                        && edit(cause)
+                            .is_some_and(|it| it.forcing_verdict(instance) == Verdict::Follows)
+                };
+                let (following, own): (Vec<_>, Vec<_>) = causes(event).partition(follows);
+                following.iter().flat_map(causes).chain(own).collect()
+            }
+            _ => causes(event).collect(),
         }
-        self.causes(event)
-            .into_iter()
-            .map(|cause| cause.event)
-            .collect()
     }
 }
 

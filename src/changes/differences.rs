@@ -142,19 +142,12 @@ fn whole<'a>(instance: &Instance<'a>, path: &AttributePath) -> Difference<'a> {
 /// An argument that the block leaves out becomes unknown where the provider computes it. A replacement starts from
 /// nothing, so there it may become empty too.
 fn is_left_to_provider(instance: &Instance<'_>, difference: &Difference<'_>) -> bool {
+    // A provider fills in many an argument, but not a map such as `tags`.
+    let is_map_entry = matches!(difference.left_path.steps(), [_, Step::Key(_)]);
     let is_emptied = instance.prediction.action == Action::Replace
         && difference.right.is_blank()
-        && !is_entry_of_written_map(instance, &difference.left_path);
+        && !is_map_entry;
     (difference.right == Value::Unknown || is_emptied) && is_unset(instance, &difference.right_path)
-}
-
-/// A provider fills in many an argument, but not a map such as `tags` that has a wider one beside it.
-fn is_entry_of_written_map(instance: &Instance<'_>, path: &AttributePath) -> bool {
-    matches!(path.steps(), [_, Step::Key(_)])
-        && instance
-            .refreshed
-            .entries()
-            .any(|(other, _)| is_wider_map_of(other, path.root()))
 }
 
 /// Whether a replacement empties a value that the block may have set until now. That is no difference of its own, but

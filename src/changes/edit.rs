@@ -44,20 +44,22 @@ impl<'a> Edit<'a> {
         let is_open =
             |difference: &&Difference<'a>| !difference.is_false() && !undoes_refresh(difference);
         let open: Vec<_> = differences.iter().filter(is_open).collect();
+        let attribute = Attribute {
+            search,
+            id,
+            name,
+            old_value: &instance.refreshed[name],
+        };
         let following = if open.is_empty() {
             Following::default()
         } else {
-            Attribute {
-                search,
-                id,
-                name,
-                old_value: &instance.refreshed[name],
-            }
-            .following(&open)
+            attribute.following(&open)
         };
         let explained = |difference: &Difference<'a>| {
+            let follows = is_open(&difference)
+                && (following.fit == Fit::Yes
+                    || open.len() > 1 && attribute.follows_alone(&following, difference));
             let undoes_refresh = undoes_refresh(difference);
-            let follows = following.fit == Fit::Yes && !undoes_refresh;
             let repeat = last_asked.filter(|_| !difference.is_false() && !follows);
             let repeat =
                 repeat.and_then(|asked| asked.repeat(&difference.right_path, &difference.left));
@@ -96,6 +98,18 @@ impl<'a> Edit<'a> {
             .unwrap_or(Verdict::False)
     }
 
+    /// The verdict on those of its differences that force the replacement.
+    pub fn forcing_verdict(&self, instance: &Instance<'_>) -> Verdict {
+        let forcing = self
+            .differences
+            .iter()
+            .filter(|it| instance.prediction.forces(&it.difference));
+        forcing
+            .map(|it| it.verdict)
+            .min()
+            .unwrap_or_else(|| self.verdict())
+    }
+
     pub fn forces_replacement(&self, instance: &Instance<'_>) -> bool {
         instance
             .prediction
@@ -106,10 +120,11 @@ impl<'a> Edit<'a> {
 }
 
 impl Explained<'_> {
-    /// Whether it takes elements out of a list and adds none, or replaces a whole value.
+    /// Whether it takes elements out of a list, and adds none.
     pub(super) fn removes_only(&self) -> bool {
-        let [_, added] = without_common_elements(&self.difference.left, &self.difference.right);
-        added.is_null() || self.difference.left_path.steps().len() == 1 && added.scalar().is_some()
+        let [removed, added] =
+            without_common_elements(&self.difference.left, &self.difference.right);
+        added.is_null() && removed.scalar().is_none()
     }
 
     /// Whether the configuration leaves the argument out, or both sides are some spelling of "nothing".

@@ -44,15 +44,13 @@ impl<'v> Place<'v> {
             (_, Value::Unknown) => Fit::Yes,
             (Value::Unknown, _) => Fit::Unproven,
             (Value::Text(text), _) if text == OPEN => Fit::Yes,
-            (Value::List(_), Value::List(_)) => {
-                self.element().lists(written.items(), stored.items())
-            }
+            (Value::List(_), Value::List(_)) => self.lists(written.items(), stored.items()),
             (Value::Map(_), Value::Map(_)) => self.maps(written, stored),
             // A block may be written as an object, and the reverse.
             (Value::Map(_), Value::List(_)) | (Value::List(_), Value::Map(_))
                 if !self.is_document() =>
             {
-                self.element().lists(written.members(), stored.members())
+                self.lists(written.members(), stored.members())
             }
             _ => match (written.scalar(), stored.scalar()) {
                 (Some(written), Some(stored)) => texts(written, stored),
@@ -78,31 +76,43 @@ impl<'v> Place<'v> {
         {
             return Fit::No;
         }
+        // Where the plan shows nothing of a block, a field that is only stored may have been taken out of it.
+        let may_have_lost_field = matches!(self, Self::Block(Value::Unknown))
+            && stored
+                .entries()
+                .any(|(key, value)| !is_given(key) && !value.is_blank());
         let given = written.entries().filter(|(key, _)| is_given(key));
-        least(given.map(|(key, value)| self.field(key).fit(value, &stored[key])))
+        let fits = given.map(|(key, value)| self.field(key).fit(value, &stored[key]));
+        least(fits.chain(may_have_lost_field.then_some(Fit::Unproven)))
     }
 
     fn lists(self, written: &[Value], stored: &[Value]) -> Fit {
         if written.len() != stored.len() {
             return Fit::No;
         }
+        let element = self.element();
         let in_place = least(
             written
                 .iter()
                 .zip(stored)
-                .map(|(one, other)| self.fit(one, other)),
+                .map(|(one, other)| element.fit(one, other)),
         );
-        // Terraform stores a set sorted, and its blocks in an order of its own.
-        if in_place == Fit::Yes || !stored.is_sorted_by_key(Value::text) {
+        let may_be_set = match self {
+            Self::Attribute(planned) | Self::Block(planned) => {
+                is_in_set_order(planned.items()) && is_in_set_order(stored)
+            }
+            Self::Document => false,
+        };
+        if in_place == Fit::Yes || !may_be_set {
             return in_place;
         }
         let mut sorted: Vec<_> = written.iter().collect();
         sorted.sort_by_key(|element| (element.text().contains(OPEN), element.text()));
         let mut free: Vec<_> = stored.iter().rev().collect();
-        for element in sorted {
+        for item in sorted {
             match free
                 .iter()
-                .rposition(|other| self.fit(element, other) == Fit::Yes)
+                .rposition(|other| element.fit(item, other) == Fit::Yes)
             {
                 Some(position) => free.remove(position),
                 None if written.iter().any(Value::has_unknown) => return Fit::Unproven,
@@ -114,6 +124,7 @@ impl<'v> Place<'v> {
 
     fn element(self) -> Self {
         match self {
+            Self::Attribute(unknown @ Value::Unknown) => Self::Block(unknown),
             Self::Attribute(planned) | Self::Block(planned) => {
                 Self::Block(planned.items().first().unwrap_or(&Value::Null))
             }
@@ -131,6 +142,13 @@ impl<'v> Place<'v> {
     fn is_document(self) -> bool {
         matches!(self, Self::Document)
     }
+}
+
+/// Terraform prints a set of scalars sorted, with its unknowns last. Its order for blocks is not checked.
+pub fn is_in_set_order(elements: &[Value]) -> bool {
+    elements
+        .is_sorted_by_key(|element| (*element == Value::Unknown, element.as_u64(), element.text()))
+        || elements.is_sorted_by_key(|element| (*element == Value::Unknown, element.text()))
 }
 
 fn least(fits: impl Iterator<Item = Fit>) -> Fit {
@@ -166,7 +184,7 @@ mod tests {
     use crate::value;
 
     fn of(written: Value, stored: Value) -> Fit {
-        fit(&written, &stored, &Value::Unknown)
+        fit(&written, &stored, &Value::Null)
     }
 
     #[test]
@@ -188,6 +206,15 @@ mod tests {
     fn only_what_may_be_a_set_fits_in_another_order() {
         assert_eq!(of(value!(["b", "a"]), value!(["a", "b"])), Fit::Yes);
         assert_eq!(of(value!(["a", "b"]), value!(["b", "a"])), Fit::No);
+        assert_eq!(
+            fit(
+                &value!(["b", "a"]),
+                &value!(["a", "b"]),
+                &value!(["b", "a"])
+            ),
+            Fit::No
+        );
+        assert_eq!(of(value!(r#"["b","a"]"#), value!(r#"["a","b"]"#)), Fit::No);
     }
 
     #[test]

@@ -3,13 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use super::fit::{Fit, OPEN, fit};
+use super::fit::{Fit, OPEN, fit, is_in_set_order};
 use super::inputs::{Input, InputSearch, new_value, replaced_values};
 use super::old_values::OldRead;
 use crate::catalog::values_at;
 use crate::compare::{Difference, DifferenceKind, Pair, parse_document};
 use crate::graph::InstanceId;
-use crate::model::Value;
+use crate::model::{AttributePath, Value};
 
 /// The changes that reach a top-level attribute, and whether they account for it.
 #[derive(Clone, Default)]
@@ -51,6 +51,45 @@ impl Attribute<'_, '_> {
             fit: expression_fit.min(reads_fit),
             reads_fit,
         }
+    }
+
+    /// Whether one difference follows, in an attribute that has others which do not.
+    pub fn follows_alone(&self, following: &Following, difference: &Difference<'_>) -> bool {
+        let instance = &self.search.old.graph[self.id];
+        let inside: AttributePath = difference
+            .right_path
+            .steps()
+            .iter()
+            .skip(1)
+            .cloned()
+            .collect();
+        if following.inputs.is_empty()
+            || following.reads_fit != Fit::Yes
+            || inside.steps().is_empty()
+        {
+            return false;
+        }
+        match (
+            self.search.old.argument(self.id, self.name),
+            instance.argument(self.name),
+        ) {
+            (Some(then), Some(now)) => {
+                let [then, now] = [then, &now.value].map(|value| value.at(&inside));
+                let Difference { left, right, .. } = difference;
+                then != now
+                    && fit(now, right, right) != Fit::No
+                    && fit(then, left, right) == Fit::Yes
+            }
+            _ => self.by_value(&following.inputs, &[difference]) == Fit::Yes,
+        }
+    }
+
+    /// Whether the `.tf` files show an expression around the references, which could not be evaluated.
+    fn has_opaque_expression(&self) -> bool {
+        self.search
+            .old
+            .argument(self.id, self.name)
+            .is_some_and(Value::has_unknown)
     }
 
     fn by_expression(&self, differences: &[&Difference<'_>]) -> Fit {
@@ -133,9 +172,12 @@ impl Attribute<'_, '_> {
             return Fit::No;
         };
         let values = Values { replaced, kept };
+        // An unknown would hide a new function or template around a reference.
+        let may_hide_edit =
+            |it: &Difference<'_>| it.right.has_unknown() && self.has_opaque_expression();
         if differences
             .iter()
-            .all(|it| values.explain(&it.left, &it.right))
+            .all(|it| values.explain(&it.left, &it.right) && !may_hide_edit(it))
         {
             Fit::Yes
         } else {
@@ -232,6 +274,15 @@ impl Values<'_> {
             _ if left == right || left.is_empty() && right.is_empty() => true,
             (Value::Map(_), Value::Unknown) => false,
             (_, Value::Unknown) => self.become_unknown(left),
+            (Value::List(lefts), Value::List(rights))
+                if !is_in_set_order(lefts) || !is_in_set_order(rights) =>
+            {
+                lefts.len() == rights.len()
+                    && lefts
+                        .iter()
+                        .zip(rights.iter())
+                        .all(|(left, right)| self.explain(left, right))
+            }
             (Value::List(lefts), Value::List(rights)) => {
                 let mut free: Vec<_> = rights.iter().rev().collect();
                 let mut take = |left| {

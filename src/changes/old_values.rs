@@ -157,7 +157,10 @@ impl<'s, 'a> OldValues<'s, 'a> {
         };
         let unread = Value::object(planned.entries().map(open));
         let rendered = quirks::render_read(instance.resource.type_name(), &arguments);
+        let has_state_file = instance.root_module.source.state.is_some();
         let (result, is_unchanged) = match (stored, &rendered) {
+            // It has never been read, so whatever refers to it has been edited.
+            (None, None) if has_state_file => (unread, Fit::No),
             (Some(stored), Some(rendered)) => (
                 stored.clone(),
                 arguments_fit(rendered, stored, planned, true),
@@ -204,6 +207,11 @@ fn arguments_fit(values: &Value, stored: &Value, planned: &Value, is_result: boo
     };
     if !is_result && planned.entries().any(has_lost_blocks) {
         return Fit::No;
+    }
+    // The plan of a deferred read lacks the defaults too, so this is not certainly an argument that was removed.
+    let is_only_stored = |(name, now): (&str, &Value)| now.is_null() && !stored[name].is_blank();
+    if !is_result && planned.entries().any(is_only_stored) {
+        return Fit::Unproven.min(arguments_fit(values, stored, &Value::Null, false));
     }
     let held = values
         .entries()

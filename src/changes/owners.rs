@@ -87,27 +87,30 @@ impl<'a> Changes<'_, 'a> {
     ) -> Vec<Conflict<'a>> {
         let graph = &self.graph;
         let mut by_parent: HashMap<_, Vec<_>> = HashMap::default();
-        let first_path = entry.matches.keys().next().map_or("", String::as_str);
+        // A nested path may be empty on both sides, which no index would find.
+        let Some((first_path, own_paths)) = entry
+            .matches
+            .iter()
+            .min_by_key(|(path, _)| path.contains('.'))
+        else {
+            return Vec::new();
+        };
         for &other in others.iter().filter(|&&other| graph.has_object(other)) {
-            let object = &graph[other].refreshed;
+            let object = wanted(&graph[other]);
             for name in texts(object, first_path).filter(|_| entry.when.hold(object, object)) {
                 by_parent.entry(name).or_default().push(other);
             }
         }
         let mut conflicts = Vec::new();
         for &id in owners.iter().filter(|&&id| graph.has_object(id)) {
-            let own_paths = entry
-                .matches
-                .values()
-                .next()
-                .into_iter()
-                .flat_map(|paths| &paths.0);
             let named = own_paths
+                .0
+                .iter()
                 .flat_map(|path| texts(&graph[id].refreshed, path))
                 .filter_map(|name| by_parent.get(name));
             let mut rivals: Vec<_> = named.flatten().copied().collect();
             rivals.retain(|&other| {
-                other != id && names(entry, &graph[other].refreshed, &graph[id].refreshed)
+                other != id && names(entry, wanted(&graph[other]), &graph[id].refreshed)
             });
             conflicts.extend(self.undoing(entry, id, &rivals));
             let undone = rivals
@@ -160,11 +163,20 @@ impl<'a> Changes<'_, 'a> {
             let holder = |element: &&Value| {
                 rivals
                     .clone()
-                    .find(|&other| holds(&self.graph[other].refreshed, element))
+                    .find(|&other| holds(wanted(&self.graph[other]), element))
             };
+            // A provider may merge two owners' elements into one, of which the plan keeps a part.
+            let taken_out: HashSet<_> = removed
+                .iter()
+                .flat_map(|element| element.scalars())
+                .collect();
+            let added = without(&after, &before);
+            let adds_nothing = added
+                .iter()
+                .flat_map(|element| element.scalars())
+                .all(|text| taken_out.contains(text));
             let holders: Vec<_> = removed.iter().map(holder).collect();
-            let is_whole = holders.iter().all(Option::is_some)
-                && (undoes_refresh || without(&after, &before).is_empty());
+            let is_whole = holders.iter().all(Option::is_some) && adds_nothing;
             (holders.into_iter().flatten().next()?, is_whole)
         };
         Some(Conflict {
@@ -314,6 +326,15 @@ impl<'a> Changes<'_, 'a> {
     }
 }
 
+/// The object as its block wants it. That of a missing one is taken from the state, which knows more of it.
+fn wanted<'v>(instance: &'v Instance<'_>) -> &'v Value {
+    if instance.is_stored() && instance.is_missing() {
+        &instance.refreshed
+    } else {
+        &instance.prediction.desired
+    }
+}
+
 fn stays(instance: &Instance<'_>) -> bool {
     !instance.prediction.action.leaves_state() && instance.prediction.action != Action::Read
 }
@@ -388,11 +409,7 @@ fn was_undone_by(entry: &OwnersEntry, gone: &Instance<'_>, owner: &Instance<'_>)
 }
 
 fn identity(instance: &Instance<'_>, per: Option<&[String]>) -> Option<Vec<Value>> {
-    let object = if instance.is_stored() {
-        &instance.refreshed
-    } else {
-        &instance.prediction.desired
-    };
+    let object = wanted(instance);
     let Some(per) = per else {
         return (!object["id"].text().is_empty()).then(|| vec![object["id"].clone()]);
     };

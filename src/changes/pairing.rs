@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::differences::{is_unset, is_wider_map_of};
+use super::differences::is_unset;
 use super::fit::{Fit, OPEN, fit};
 use super::old_values::OldValues;
 use crate::compare::{Difference, Pair, parse_document};
@@ -116,21 +116,30 @@ pub fn edits(new: &Instance<'_>, wanted: &Value, old: &Instance<'_>) -> Vec<Stri
             && fit(value, &stored[*name], &planned[*name]) != Fit::Yes
             && !is_respelt(name)
     };
-    // A provider fills in many an argument, but no map such as `tags` that has a wider one beside it.
     let is_dropped = |(name, value): &(&str, &Value)| {
-        let has_wider = stored
-            .entries()
-            .any(|(other, _)| is_wider_map_of(other, name));
-        value.entries().len() > 0
-            && has_wider
+        wanted.get(name).is_none()
             && planned[*name].is_empty()
-            && wanted.get(name).is_none()
+            && was_asked_for(new, name, value, stored)
     };
     let edited = wanted
         .entries()
         .filter(differs)
         .chain(stored.entries().filter(is_dropped));
     edited.map(|(name, _)| name.to_owned()).collect()
+}
+
+/// Whether a stored value that the plan lacks came from a block. A create also lacks what the provider will fill in,
+/// but that is never a map, a namespace or a part of the ID.
+fn was_asked_for(new: &Instance<'_>, name: &str, value: &Value, object: &Value) -> bool {
+    let texts = value.scalars();
+    !texts.is_empty()
+        && (new.prediction.action == Action::Update
+            || value.entries().len() > 0
+            || name == "namespace"
+            || name != "id"
+                && texts
+                    .iter()
+                    .any(|text| is_part_of(text, object["id"].text(), false)))
 }
 
 /// Whether the object has a name, and `wanted` asks for all that makes it up.

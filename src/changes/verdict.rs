@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::causes::{Event, Roots};
 use super::differences::may_drop_argument;
-use super::{Changes, Move};
+use super::{Changes, Edit, Move};
 use crate::graph::InstanceId;
 use crate::history::Repeat;
 use crate::model::{Action, Mode, Reason, Verdict};
@@ -94,7 +94,7 @@ impl Changes<'_, '_> {
     pub fn of_replacement(&self, id: InstanceId) -> Verdict {
         let instance = &self.graph[id];
         let of_path = |name: &str| match self.edit(id, name) {
-            Some(edit) => edit.verdict(),
+            Some(edit) => edit.forcing_verdict(instance),
             None if instance.refreshed[name] == instance.prediction.desired[name] => Verdict::False,
             None => Verdict::Direct,
         };
@@ -117,13 +117,17 @@ impl Changes<'_, '_> {
 
     /// The parts of a change that come from other changes.
     fn followed(&self, id: InstanceId) -> Vec<Event> {
-        let following = self
-            .edits(id)
-            .iter()
-            .filter(|edit| edit.verdict() == Verdict::Follows);
-        let edits = following.map(|edit| Event::Edited(id, edit.attribute.clone()));
-        edits
-            .chain(self.fired_triggers(id).into_iter().map(|cause| cause.event))
+        let has_following = |edit: &&Edit<'_>| {
+            edit.differences
+                .iter()
+                .any(|it| it.verdict == Verdict::Follows)
+        };
+        let following = self.edits(id).iter().filter(has_following);
+        let inputs =
+            following.flat_map(|edit| self.causes(&Event::Edited(id, edit.attribute.clone())));
+        inputs
+            .chain(self.fired_triggers(id))
+            .map(|cause| cause.event)
             .collect()
     }
 

@@ -48,7 +48,16 @@ pub struct Asked {
 impl Asked {
     /// `planned` is the object as the plan has it at `address`, perhaps with [`SECRET`] for its secrets.
     pub fn of(plan: &Plan, address: &Address, planned: &Value) -> Self {
-        let sets = |path: &AttributePath| plan.configuration.sets(address, path, planned);
+        let outline = &plan.configuration;
+        let sets = |path: &AttributePath| {
+            let is_computed =
+                *planned.at(path) == Value::Unknown && outline.leaves_out(address, path, planned);
+            if is_computed {
+                Some(false)
+            } else {
+                outline.sets(address, path, planned)
+            }
+        };
         let mut reader = Reader {
             type_name: &address.type_name,
             sets: &sets,
@@ -63,11 +72,11 @@ impl Asked {
         reader.asked
     }
 
-    /// Compares all that lies at, above or below `path`.
-    pub fn agreement(&self, earlier: &Leaves, path: &AttributePath) -> Agreement {
+    /// Compares all that lies at, above or below `path`. `stored` is the object that the plan starts from.
+    pub fn agreement(&self, earlier: &Leaves, stored: &Leaves, path: &AttributePath) -> Agreement {
         let key = key(path);
         let keys = earlier.related(&key).chain(self.leaves.related(&key));
-        keys.map(|key| self.agreement_at(earlier, key))
+        keys.map(|key| self.agreement_at(earlier, stored, key))
             .min()
             .unwrap_or(Agreement::Same)
     }
@@ -80,15 +89,20 @@ impl Asked {
                 .any(|it| it.covering(key) == Some(&Leaf::Unknown))
         };
         let mut keys = earlier.0.keys().chain(self.leaves.0.keys());
-        keys.all(|key| is_unknown(key) || self.agreement_at(earlier, key) != Agreement::Different)
+        keys.all(|key| {
+            is_unknown(key)
+                || self.agreement_at(earlier, &Leaves::default(), key) != Agreement::Different
+        })
     }
 
-    fn agreement_at(&self, earlier: &Leaves, key: &str) -> Agreement {
+    fn agreement_at(&self, earlier: &Leaves, stored: &Leaves, key: &str) -> Agreement {
         let is_same = match (earlier.covering(key), self.leaves.covering(key)) {
             (Some(Leaf::Unknown), _) | (_, Some(Leaf::Unknown)) => false,
             (Some(Leaf::Secret), _) => return Agreement::Secret,
+            // A value that the provider's own block now asks for, such as a default tag, is news.
+            (Some(Leaf::Computed), now @ Some(Leaf::Digest(_))) => now == stored.0.get(key),
             (Some(Leaf::Computed), _) => !self.written.contains(key),
-            (None, Some(Leaf::Computed)) | (Some(Leaf::Blank), None) => true,
+            (None, Some(Leaf::Computed)) => true,
             (earlier, now) => earlier == now,
         };
         if is_same {

@@ -138,6 +138,7 @@ impl History {
             address,
             change,
             now: OnceCell::new(),
+            stored: OnceCell::new(),
         })
     }
 }
@@ -178,12 +179,16 @@ pub struct LastAsked<'h> {
     address: &'h Address,
     change: &'h Change,
     now: OnceCell<Asked>,
+    stored: OnceCell<Leaves>,
 }
 
 impl LastAsked<'_> {
     /// Whether both plans ask the same at `path`, where the object has `stored`.
     pub fn repeat(&self, path: &AttributePath, stored: &Value) -> Option<Repeat> {
-        match self.now().agreement(&self.record.asked, path) {
+        let before = self
+            .stored
+            .get_or_init(|| Asked::of(self.plan, self.address, &self.change.refreshed).leaves);
+        match self.now().agreement(&self.record.asked, before, path) {
             Agreement::Different => None,
             // A secret that the state holds has been stored, so this is another.
             Agreement::Secret => stored.is_blank().then_some(Repeat::Secret),

@@ -30,7 +30,9 @@ pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
 fn only_awaits_reads(context: &InstanceContext<'_, '_>, edit: &Edit<'_>) -> bool {
     let is_needlessly_deferred = |id: InstanceId| {
         let read = &context.graph[id].prediction;
-        read.action == Action::Read && read.reason != Reason::ArgumentsUnknown
+        read.action == Action::Read
+            && read.reason != Reason::ArgumentsUnknown
+            && !reads_new_object(context, id)
     };
     edit.following.fit != Fit::No
         && edit
@@ -42,6 +44,31 @@ fn only_awaits_reads(context: &InstanceContext<'_, '_>, edit: &Edit<'_>) -> bool
             .differences
             .iter()
             .all(|it| it.difference.right.has_unknown() || it.difference.is_false())
+}
+
+/// Whether a data source is given an edited value, or one of an object that is yet to be made. Its result may then
+/// really change.
+fn reads_new_object(context: &InstanceContext<'_, '_>, read: InstanceId) -> bool {
+    let graph = context.graph;
+    let arguments = graph[read].prediction.desired.entries();
+    arguments
+        .flat_map(|(name, _)| graph.references(read, name))
+        .any(|reference| {
+            graph
+                .resolve(read, &reference.address)
+                .iter()
+                .any(|&source| {
+                    let is_edited = reference
+                        .attribute
+                        .as_ref()
+                        .is_some_and(|name| context.changes.edit(source, name).is_some());
+                    is_edited
+                        || matches!(
+                            graph[source].prediction.action,
+                            Action::Create | Action::Replace
+                        )
+                })
+        })
 }
 
 fn explain(

@@ -91,7 +91,7 @@ fn of_edit(
     let differences: Vec<_> = chosen.iter().map(|it| it.difference.clone()).collect();
     let (attribute, values) = context.pinpoint(&differences, SIDES);
     let contrasts = sentences(differences.iter().map(|it| contrast(context, it, SIDES)));
-    let (severity, effect, headline) = consequence(context, edit, confirmed);
+    let (severity, effect, headline) = consequence(context, &differences, confirmed);
     let finding = FindingBuilder {
         confirmed,
         written_at: Some(attribute.root().into()),
@@ -120,11 +120,12 @@ fn of_edit(
 
 fn consequence(
     context: &InstanceContext<'_, '_>,
-    edit: &Edit<'_>,
+    differences: &[Difference<'_>],
     confirmed: bool,
 ) -> (Severity, Effect, &'static str) {
-    let forces = context.instance.prediction.action == Action::Replace
-        && edit.forces_replacement(context.instance);
+    let forces = differences
+        .iter()
+        .any(|it| context.instance.prediction.forces(it));
     let is_needless = forces && context.changes.of_replacement(context.id) >= Verdict::Perpetual;
     match (confirmed, forces) {
         (true, _) if is_needless => (

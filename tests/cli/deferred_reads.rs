@@ -117,3 +117,16 @@ fn a_policy_document_is_held_against_the_old_text_of_its_policy() {
         "direct aws_iam_policy.p"
     );
 }
+
+#[test]
+fn a_data_source_that_the_state_file_lacks_is_new_and_so_an_edit() {
+    let stored = state(&[
+        ("acme_net.main", json!({"id": "n", "note": "a"})),
+        ("acme_host.web", json!({"id": "h", "zone": "zone-7"})),
+    ]);
+    let run = project(json!({}))
+        .file("old.tfstate", stored)
+        .check("old.tfstate --plan plan.json --offline");
+    assert!(run.findings().is_empty());
+    assert_eq!(run.verdicts()[0], "direct acme_host.web");
+}

@@ -275,3 +275,33 @@ fn a_history_of_format_1_opens_whole() {
         [PERPETUAL]
     );
 }
+
+#[test]
+fn what_a_create_left_to_the_provider_and_is_now_asked_for_is_an_edit() {
+    let first = Change::create("acme_vm.a", json!({"name": "a"}))
+        .unknown(&["id", "tags_all"])
+        .written(json!({"name": "a"}));
+    let tagged = Change::update(
+        "acme_vm.a",
+        json!({"id": "1", "name": "a", "tags_all": {}}),
+        json!({"tags_all": {"team": "web"}}),
+    );
+    assert_eq!(
+        after(vec![first, tagged.written(json!({"name": "a"}))]).verdicts(),
+        ["direct acme_vm.a"]
+    );
+}
+
+#[test]
+fn a_perpetual_field_that_forces_replacement_is_an_error_beside_an_edit_of_its_block() {
+    let settings =
+        |zone: &str, size: u8| json!({"id": "1", "settings": [{"zone": zone, "size": size}]});
+    let replace = |size| {
+        let replace = Change::replace("acme_db.a", settings("north-b", 1), settings("north", size));
+        replace.and(json!({"replace_paths": [["settings", 0, "zone"]]}))
+    };
+    assert_eq!(
+        after(vec![replace(1), replace(2)]).findings(),
+        ["error perpetual-diff acme_db.a settings[0].zone"]
+    );
+}

@@ -167,3 +167,17 @@ fn values_that_rotate_under_names_that_stay_are_no_shift() {
     assert!(run.findings().is_empty());
     assert!(run.verdicts().iter().all(|line| line.starts_with("direct")));
 }
+
+#[test]
+fn a_rename_that_drops_a_map_or_a_part_of_the_id_is_an_edit() {
+    for stored in [
+        json!({"id": "audit", "name": "audit", "days": 30, "labels": {"team": "web"}}),
+        json!({"id": "audit/weekdays", "name": "audit", "days": 30, "condition": [{"title": "weekdays"}]}),
+    ] {
+        let run = gate(&[
+            Change::delete("acme_log.old", stored),
+            created("acme_log.new", "audit", 30),
+        ]);
+        assert_eq!(run.findings(), ["note? missing-moved acme_log.old"]);
+    }
+}

@@ -108,3 +108,19 @@ fn applied_plans_in_which_two_resources_take_turns_show_one_fight() {
     let run = project.check("--plan seat.json --offline --applied seat.json --applied team.json");
     assert_eq!(run.findings(), ["error two-owners acme_seat.bob"]);
 }
+
+#[test]
+fn a_resource_that_leaves_the_parent_in_the_same_plan_is_no_second_owner() {
+    let stored = json!({"id": "a", "role": "app", "policy_arn": "arn:traces"});
+    let leaving = Change::replace(
+        "aws_iam_role_policy_attachment.traces",
+        stored,
+        json!({"role": "web"}),
+    );
+    assert!(
+        !gate(&[role("arn:traces"), leaving])
+            .findings()
+            .iter()
+            .any(|line| line.starts_with("error two-owners"))
+    );
+}

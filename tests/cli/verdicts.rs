@@ -248,3 +248,75 @@ fn the_readme_shows_the_tree_of_the_demo_plan() {
         assert!(run.exits(1).stdout.contains(line), "{line}");
     }
 }
+
+#[test]
+fn a_replacement_may_follow_though_another_field_of_the_same_block_is_edited() {
+    let metadata = |namespace: &str, tier: &str| json!({"id": "1", "metadata": [{"namespace": namespace, "tier": tier}]});
+    let claim = Change::replace(
+        "kubernetes_persistent_volume_claim_v1.data",
+        metadata("alerts", "a"),
+        metadata("pages", "b"),
+    )
+    .and(json!({"replace_paths": [["metadata", 0, "namespace"]]}))
+    .written(json!({"metadata": ["acme_topic.main.name"]}));
+    let run = gate(&[topic(), claim]);
+    assert_eq!(
+        run.says("follows from the change of acme_topic.main")
+            .alarms(),
+        ["error data-loss kubernetes_persistent_volume_claim_v1.data"]
+    );
+    assert_eq!(
+        run.verdicts()[1],
+        "direct kubernetes_persistent_volume_claim_v1.data"
+    );
+}
+
+#[test]
+fn a_new_order_or_a_new_function_around_a_reference_is_an_edit() {
+    let verdict = |expression: &str, old: Value, unknown: Value, after: Value| {
+        let configuration = format!(
+            "resource \"acme_topic\" \"main\" {{ name = \"pages\" }}\nresource \"acme_a\" \"x\" {{ to = {expression} }}"
+        );
+        let update = Change::update(
+            "acme_a.x",
+            json!({"id": "1", "to": old}),
+            json!({"to": after}),
+        );
+        let changes = [
+            topic(),
+            update.and(json!({"after_unknown": {"to": unknown}})),
+        ];
+        let project = Project::new()
+            .file("main.tf", configuration)
+            .file("plan.json", plan(&changes));
+        project.check("--plan plan.json --offline").verdicts()[0].clone()
+    };
+    let list = r#"[acme_topic.main.arn, "a"]"#;
+    assert!(
+        verdict(
+            list,
+            json!(["arn:t-1", "a"]),
+            json!([true, false]),
+            json!([null, "a"])
+        )
+        .starts_with("follows")
+    );
+    assert!(
+        verdict(
+            list,
+            json!(["a", "arn:t-1"]),
+            json!([true, false]),
+            json!([null, "a"])
+        )
+        .starts_with("direct")
+    );
+    assert!(
+        verdict(
+            r#""${acme_topic.main.arn} ${timestamp()}""#,
+            json!("arn:t-1"),
+            json!(true),
+            Value::Null
+        )
+        .starts_with("direct")
+    );
+}

@@ -1,5 +1,7 @@
 //! Whether a value as a block writes it is the value that a provider stored.
 
+use std::mem::discriminant;
+
 use crate::compare::parse_document;
 use crate::model::Value;
 use crate::quirks;
@@ -52,6 +54,7 @@ impl<'v> Place<'v> {
             {
                 self.lists(written.members(), stored.members())
             }
+            _ if self.is_document() && discriminant(written) != discriminant(stored) => Fit::No,
             _ => match (written.scalar(), stored.scalar()) {
                 (Some(written), Some(stored)) => texts(written, stored),
                 _ => (!self.is_document() && written.is_blank() && stored.is_blank()).into(),
@@ -144,8 +147,17 @@ impl<'v> Place<'v> {
     }
 }
 
-/// Terraform prints a set of scalars sorted, with its unknowns last. Its order for blocks is not checked.
+/// Terraform prints a set of scalars sorted, with its unknowns last. Its order for blocks is not checked, and two
+/// unknown elements may have changed places.
 pub fn is_in_set_order(elements: &[Value]) -> bool {
+    if elements
+        .iter()
+        .filter(|element| **element == Value::Unknown)
+        .count()
+        > 1
+    {
+        return false;
+    }
     elements
         .is_sorted_by_key(|element| (*element == Value::Unknown, element.as_u64(), element.text()))
         || elements.is_sorted_by_key(|element| (*element == Value::Unknown, element.text()))
@@ -214,6 +226,7 @@ mod tests {
             ),
             Fit::No
         );
+        assert_eq!(of(value!("[1]"), value!(r#"["1"]"#)), Fit::No);
         assert_eq!(of(value!(r#"["b","a"]"#), value!(r#"["a","b"]"#)), Fit::No);
     }
 

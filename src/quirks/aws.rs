@@ -80,7 +80,7 @@ fn merged<'v>(blocks: impl Iterator<Item = &'v Value> + Clone, key: &str, list: 
     }))
 }
 
-/// A policy in one of its spellings: each value a sorted list, and no empty `Sid`. Any other document is kept.
+/// A policy in one of its spellings: each value a sorted list of texts, and no empty `Sid`. Any other document is kept.
 pub(super) fn canonical(document: Value) -> Value {
     let Some(statements) = document.get("Statement") else {
         return document;
@@ -110,7 +110,8 @@ fn as_lists(value: &Value) -> Value {
     if let Value::Map(_) = value {
         return Value::object(value.entries().map(|(key, field)| (key, as_lists(field))));
     }
-    let mut members = value.members().to_vec();
+    let as_text = |member: &Value| member.scalar().map_or_else(|| member.clone(), Value::from);
+    let mut members: Vec<_> = value.members().iter().map(as_text).collect();
     members.sort();
     members.dedup();
     members.into_iter().collect()

@@ -11,6 +11,7 @@ use crate::graph::InstanceId;
 use crate::history::{LastAsked, Repeat};
 use crate::model::{Value, Verdict};
 use crate::predict::{Basis, Instance};
+use crate::quirks;
 
 /// The differences in one top-level attribute.
 pub struct Edit<'a> {
@@ -60,7 +61,9 @@ impl<'a> Edit<'a> {
                 && (following.fit == Fit::Yes
                     || open.len() > 1 && attribute.follows_alone(&following, difference));
             let undoes_refresh = undoes_refresh(difference);
-            let repeat = last_asked.filter(|_| !difference.is_false() && !follows);
+            let repeat = last_asked.filter(|_| {
+                !difference.is_false() && !follows && !quirks::is_placeholder(difference)
+            });
             let repeat =
                 repeat.and_then(|asked| asked.repeat(&difference.right_path, &difference.left));
             let verdict = if difference.is_false() {

@@ -228,19 +228,6 @@ impl<'g, 'a> Changes<'g, 'a> {
         self.last_asked(id)?.repeated_create()
     }
 
-    /// Whether an applied plan undid drift on `one`, and none has done so on `other` since.
-    fn reverted_since(&self, one: InstanceId, other: InstanceId) -> bool {
-        self.last_revert(one) > self.last_revert(other)
-    }
-
-    fn has_reverted(&self, id: InstanceId) -> bool {
-        self.last_revert(id).is_some()
-    }
-
-    fn last_revert(&self, id: InstanceId) -> Option<u64> {
-        self.last_asked(id)?.last_revert()
-    }
-
     /// What is lost with the instance's object: "its objects".
     pub fn data_in(&self, id: InstanceId) -> Option<&'a str> {
         let instance = &self.graph[id];

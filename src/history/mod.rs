@@ -191,7 +191,12 @@ impl LastAsked<'_> {
         match self.now().agreement(&self.record.asked, before, path) {
             Agreement::Different => None,
             // A secret that the state holds has been stored, so this is another.
-            Agreement::Secret => stored.is_blank().then_some(Repeat::Secret),
+            Agreement::Secret => {
+                let is_masked = stored
+                    .as_str()
+                    .is_some_and(|text| text.bytes().all(|byte| byte == b'*'));
+                (stored.is_blank() || is_masked).then_some(Repeat::Secret)
+            }
             Agreement::Same if self.record.action == Action::NoOp => Some(Repeat::Held),
             Agreement::Same => Some(Repeat::Applied),
         }

@@ -136,3 +136,13 @@ pub fn render_read(type_name: &str, arguments: &Value) -> Option<Value> {
 pub fn canonical_document(document: Value) -> Value {
     aws::canonical(document)
 }
+
+/// Whether the planned value only marks that a file has changed, as Google's provider does for a hash. Each new
+/// version of the file then asks for the same.
+pub fn is_placeholder(difference: &Difference<'_>) -> bool {
+    difference.attribute() == "detect_md5hash"
+        && difference
+            .right
+            .text()
+            .eq_ignore_ascii_case("different hash")
+}

@@ -9,6 +9,7 @@ use super::help::false_diff::contrast;
 use super::help::stored_value::stored_line;
 use crate::changes::{Explained, is_wider_map_of, may_be_read_back};
 use crate::model::{Action, Effect, Rule, Severity, Verdict, View};
+use crate::quirks;
 
 const SIDES: [View; 2] = [View::Refreshed, View::Planned];
 const MOST_LINES: usize = 8;
@@ -100,5 +101,8 @@ fn may_be_filled_in(context: &InstanceContext<'_, '_>, explained: &Explained<'_>
         }
         _ => false,
     };
-    is_open && !is_wider_map && explained.is_about_unset(instance)
+    is_open
+        && !is_wider_map
+        && !quirks::is_placeholder(difference)
+        && explained.is_about_unset(instance)
 }

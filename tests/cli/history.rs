@@ -305,3 +305,20 @@ fn a_perpetual_field_that_forces_replacement_is_an_error_beside_an_edit_of_its_b
         ["error perpetual-diff acme_db.a settings[0].zone"]
     );
 }
+
+#[test]
+fn a_mark_that_a_file_has_changed_is_no_value_that_was_asked_for() {
+    let upload = |hash: &str| {
+        let stored = json!({"id": "site.zip", "detect_md5hash": hash});
+        Change::update(
+            "google_storage_bucket_object.site",
+            stored,
+            json!({"detect_md5hash": "different hash"}),
+        )
+    };
+    assert!(
+        after(vec![upload("AAAA"), upload("BBBB")])
+            .findings()
+            .is_empty()
+    );
+}

@@ -167,7 +167,7 @@ impl<'g, 'a> Changes<'g, 'a> {
             let edits = self.edits.get_mut(&conflict.id).into_iter().flatten();
             let contested = edits.filter(|edit| edit.attribute == *attribute);
             for explained in contested.flat_map(|edit| &mut edit.differences) {
-                // An edit beside the fight is still to be read.
+                // An edit beside the conflict is still to be read.
                 if explained.undoes_refresh
                     || explained.verdict == Verdict::Direct && explained.removes_only()
                 {

@@ -99,7 +99,7 @@ impl Asked {
         let is_same = match (earlier.covering(key), self.leaves.covering(key)) {
             (Some(Leaf::Unknown), _) | (_, Some(Leaf::Unknown)) => false,
             (Some(Leaf::Secret), _) => return Agreement::Secret,
-            // A value that the provider's own block now asks for, such as a default tag, is news.
+            // A value that the provider's own block now asks for, such as a default tag, is no repeat.
             (Some(Leaf::Computed), now @ Some(Leaf::Digest(_))) => now == stored.0.get(key),
             (Some(Leaf::Computed), _) => !self.written.contains(key),
             (None, Some(Leaf::Computed)) => true,

@@ -26,7 +26,7 @@ impl Histories {
     }
 }
 
-/// The latest word on each object of one workspace. It grows with the estate, and not with the applies.
+/// What was last applied to each object of one workspace. It grows with the estate, and not with the applies.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct History {
     applies: u64,

@@ -25,7 +25,7 @@ pub struct Instance<'a> {
     /// The catalogue knows the type well enough to predict its plan.
     pub audited: bool,
     pub change: Option<&'a Change>,
-    /// What Terraform's refresh makes of the object: the plan's word, else a prediction.
+    /// What Terraform's refresh makes of the object: what the plan says, else a prediction.
     pub refreshed: Value,
     /// The state against live.
     pub drift: Vec<Difference<'a>>,

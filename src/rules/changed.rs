@@ -21,7 +21,7 @@ fn of_instance(
 ) -> Vec<FindingBuilder> {
     let instance = context.instance;
     let unless_lost_id = |outcome, name: &str, current| match outcome {
-        // A rebuild is news of its own.
+        // A rebuild is worth a finding of its own.
         DriftOutcome::Rebuilt | DriftOutcome::Unseen => outcome,
         _ => missing_ids
             .sole_loss(instance, name, current)

@@ -25,7 +25,7 @@ impl<'a> Changes<'_, 'a> {
         let mut conflicts = Vec::new();
         for twins in objects.values().filter(|twins| twins.len() > 1) {
             for &id in twins {
-                // A fight has two sides, and a few are enough to find the other.
+                // A conflict has two sides, and a few are enough to find the other.
                 let others = twins.iter().copied().filter(|&other| other != id).take(8);
                 conflicts.extend(
                     others

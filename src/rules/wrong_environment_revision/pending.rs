@@ -75,7 +75,7 @@ impl<'s, 'a> Case<'s, 'a> {
         Some(doubt.or(follows.is_none().then_some(Doubt::Following)))
     }
 
-    /// A revision that this state has deployed before is no stranger.
+    /// A revision that this state has deployed before is not someone else's.
     fn has_deployed_newest(&self) -> bool {
         let mut deployments = self.same_name.iter().filter(|it| Bundle::of(it).is_none());
         deployments.any(|deployment| deployment.stored()[REVISION].as_u64() == Some(self.newest))

@@ -24,8 +24,10 @@ pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
 }
 
 fn by_cascade(context: &InstanceContext<'_, '_>, data: &str, roots: &str) -> FindingBuilder {
-    let headline =
-        format!("will be destroyed with {data}, though nobody asked for that in its block");
+    let headline = format!(
+        "{}, though nobody asked for that in its block",
+        loss(context, data)
+    );
     let forcing = context.instance.prediction.forcing.first();
     let how = match forcing {
         Some(path) => format!(
@@ -56,12 +58,15 @@ fn by_own_block(context: &InstanceContext<'_, '_>, data: &str, action: Action) -
     FindingBuilder {
         detail: detail.into(),
         help: "If the data is still needed, back it up before the apply.".into(),
-        cause: Some("resources will be destroyed with their data".into()),
-        ..context.finding(
-            Rule::DataLoss,
-            Severity::Note,
-            effect,
-            format!("will be destroyed with {data}"),
-        )
+        cause: Some("resources that hold data are planned to be destroyed".into()),
+        ..context.finding(Rule::DataLoss, Severity::Note, effect, loss(context, data))
+    }
+}
+
+fn loss(context: &InstanceContext<'_, '_>, data: &str) -> String {
+    if context.changes.refusals.contains_key(&context.id) {
+        format!("would be destroyed with {data} if its delete were not refused")
+    } else {
+        format!("will be destroyed with {data}")
     }
 }

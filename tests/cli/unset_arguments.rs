@@ -70,3 +70,10 @@ fn drift_that_may_be_the_providers_reading_is_unconfirmed() {
         assert_eq!(undone(stored, refreshed), ["error changed acme_a.x value"]);
     }
 }
+
+#[test]
+fn blocks_that_the_outline_lacks_may_be_dynamic_ones() {
+    let rules = |ports: &[u16]| json!({"id": "1", "rule": ports.iter().map(|port| json!({"port": port})).collect::<Value>()});
+    let added = Change::update("acme_firewall.a", rules(&[80]), rules(&[80, 443]));
+    assert!(gate(&[added.written(json!({}))]).findings().is_empty());
+}

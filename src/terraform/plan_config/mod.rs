@@ -77,15 +77,17 @@ impl PlanConfiguration {
                 return Some(true);
             }
             bodies = written.into_iter().flat_map(Value::members).collect();
+            let lists = blocks.iter().flat_map(|block| block[key].items());
+            let planned_blocks = lists
+                .filter(|element| matches!(element, Value::Map(_)))
+                .count();
+            if planned_blocks > bodies.len() {
+                return None;
+            }
             blocks = blocks
                 .into_iter()
                 .flat_map(|block| block[key].members())
                 .collect();
-            let has_list =
-                blocks.iter().any(|block| matches!(block, Value::Map(_))) && path.has_index();
-            if has_list && blocks.len() > bodies.len() && Some(key) != path.keys().last() {
-                return None;
-            }
         }
         Some(!bodies.is_empty())
     }

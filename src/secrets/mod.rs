@@ -16,7 +16,7 @@ pub use abridge::{abridged, only_differences};
 pub use lines::SecretLines;
 
 use self::marks::{Found, Marks, Secret};
-use self::scanner::{KnownSecrets, Scanner, SecretNames, TextKind};
+use self::scanner::{Scanner, SecretNames, TextKind};
 use crate::model::{AttributePath, Step, Value};
 use crate::predict::{Instance, PredictedModule};
 use crate::terraform::config::words;
@@ -48,7 +48,7 @@ impl<'e> Secrets<'e> {
             for module in modules {
                 gather::gather(module, &scanner, &mut found);
             }
-            scanner.known = KnownSecrets::new(&found.secrets);
+            scanner.learn(&found.secrets);
             scanner
         };
         Self {

@@ -94,8 +94,18 @@ fn from_base64(run: &str) -> impl Iterator<Item = String> {
         let readable = bytes[..length].iter().filter(|it| is_text(it)).count();
         // Of random bytes, two in five are readable.
         let is_noise = length > 200 && readable * 2 < length;
-        (!is_noise).then(|| String::from_utf8_lossy(&bytes[..length]).into_owned())
+        (!is_noise && has_text(&bytes[..length]))
+            .then(|| String::from_utf8_lossy(&bytes[..length]).into_owned())
     })
+}
+
+/// Whether the bytes are text, or hold enough of it for a secret. Nearly every ordinary word decodes to neither.
+fn has_text(bytes: &[u8]) -> bool {
+    let is_control = |letter: char| letter.is_control() && !letter.is_whitespace();
+    let mut stretches = bytes
+        .utf8_chunks()
+        .flat_map(|chunk| chunk.valid().split(is_control));
+    stretches.any(|text| text.len() >= SHORTEST_RUN.min(bytes.len()))
 }
 
 /// As JSON and HCL read their escapes.

@@ -10,11 +10,16 @@ mod tests;
 mod tokens;
 mod urls;
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-pub use self::known::KnownSecrets;
+use compact_str::CompactString;
+use foldhash::HashSet;
+
+use self::known::KnownSecrets;
 pub use self::names::{PairField, SecretNames};
 use super::MASK;
+use crate::model::Value;
 
 /// How many encodings are undone, one inside the other.
 const MOST_ENCODINGS: usize = 2;
@@ -25,7 +30,7 @@ const SHORTEST_LEARNT: usize = 6;
 /// Bytes of a text.
 type Span = Range<usize>;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum TextKind {
     /// An attribute's value, or a file.
     Value,
@@ -53,18 +58,47 @@ impl Hit {
 
 pub struct Scanner {
     pub names: SecretNames,
-    pub known: KnownSecrets,
+    known: KnownSecrets,
+    /// The texts in which nothing was found. Findings repeat their help, and resources their values.
+    clean: RefCell<HashSet<(TextKind, CompactString)>>,
 }
 
 impl Scanner {
     /// A scanner that knows no secret yet.
     pub fn new(names: SecretNames) -> Self {
         let known = KnownSecrets::new(&[]);
-        Self { names, known }
+        Self {
+            names,
+            known,
+            clean: RefCell::default(),
+        }
+    }
+
+    /// Takes the secrets whose copies are to be hidden.
+    pub fn learn(&mut self, secrets: &[Value]) {
+        self.known = KnownSecrets::new(secrets);
+        self.clean.get_mut().clear();
     }
 
     pub fn mask(&self, text: &str, kind: TextKind) -> String {
-        masked(text, self.spans(text, kind, 0))
+        /// The memory of clean texts starts anew at this size, and holds no longer text.
+        const MOST_REMEMBERED: usize = 4096;
+        if text.len() > MOST_REMEMBERED {
+            return masked(text, self.spans(text, kind, 0));
+        }
+        let key = (kind, CompactString::from(text));
+        if self.clean.borrow().contains(&key) {
+            return text.to_owned();
+        }
+        let spans = self.spans(text, kind, 0);
+        if spans.is_empty() {
+            let mut clean = self.clean.borrow_mut();
+            if clean.len() == MOST_REMEMBERED {
+                clean.clear();
+            }
+            clean.insert(key);
+        }
+        masked(text, spans)
     }
 
     /// For a text that has been searched part by part.

@@ -6,13 +6,11 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use proptest::prelude::*;
 
 use super::*;
-use crate::model::Value;
 
 fn scanner(known: &[&str]) -> Scanner {
-    Scanner {
-        names: SecretNames::built_in(),
-        known: KnownSecrets::new(&Vec::from_iter(known.iter().map(|it| Value::from(*it)))),
-    }
+    let mut scanner = Scanner::new(SecretNames::built_in());
+    scanner.learn(&Vec::from_iter(known.iter().map(|it| Value::from(*it))));
+    scanner
 }
 
 /// In each text, exactly what stands in `«»` is masked.

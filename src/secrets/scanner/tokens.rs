@@ -43,7 +43,8 @@ const LONGEST_WORD: usize = 14;
 pub fn find(text: &str) -> impl Iterator<Item = Hit> {
     let keys = private_keys(text).into_iter().map(Hit::likely);
     let tokens = runs(text, is_in_token).filter(|span| is_token(&text[span.clone()]));
-    let hashes = runs(text, is_in_word).filter_map(|word| {
+    let with_dollar = runs(text, is_in_word).filter(|word| text[word.clone()].contains('$'));
+    let hashes = with_dollar.filter_map(|word| {
         let start = HASHES.iter().find_map(|it| text[word.clone()].find(it))?;
         Some(Hit::likely(word.start + start..word.end))
     });
@@ -53,6 +54,9 @@ pub fn find(text: &str) -> impl Iterator<Item = Hit> {
 
 /// Each block from its first line to its last, or to the end of the text.
 fn private_keys(text: &str) -> Vec<Span> {
+    if !text.contains("BEGIN ") {
+        return Vec::new();
+    }
     let (mut keys, mut searched) = (Vec::new(), 0);
     for (start, begin) in text.match_indices("BEGIN ") {
         if start < searched {

@@ -18,6 +18,9 @@ const LONGEST_PASSWORD: usize = 200;
 
 pub fn find(text: &str, kind: TextKind) -> Vec<Hit> {
     let mut hits = Vec::new();
+    if !text.contains(['@', '?', '#']) && !text.contains("://") {
+        return hits;
+    }
     // A single quote may stand in a password.
     for span in runs(text, |letter| is_in_word(letter) || letter == '\'') {
         let word = &text[span.clone()];

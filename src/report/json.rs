@@ -155,6 +155,10 @@ pub fn render(report: &Report, resolved: &[Resolved]) -> String {
 /// JSON that is safe in a terminal or a log. The extra escapes fall inside strings, and a parser undoes them.
 pub fn print(document: &impl Serialize) -> String {
     let json = serde_json::to_string_pretty(document).expect("a report has only text for keys");
+    // A large report is not copied for nothing.
+    if !json.contains(|next| next != '\n' && is_hidden(next)) && !json.contains(COMMAND_ANYWHERE) {
+        return json + "\n";
+    }
     let mut safe = String::with_capacity(json.len() + 1);
     for next in json.chars() {
         if next != '\n' && is_hidden(next) {

@@ -79,9 +79,7 @@ fn entry(rule: Rule) -> Entry {
 /// Runs every rule once, over the whole estate.
 pub fn judge(context: &RuleContext<'_, '_>, locator: &Locator<'_>) -> Vec<Finding> {
     let rules = Rule::value_variants().iter();
-    let found: Vec<_> = rules
-        .flat_map(|&rule| (entry(rule).check)(context))
-        .collect();
+    let found: Vec<_> = rules.map(|&rule| (entry(rule).check)(context)).collect();
     let attribute = |finding: &FindingBuilder| {
         finding
             .attribute
@@ -90,7 +88,7 @@ pub fn judge(context: &RuleContext<'_, '_>, locator: &Locator<'_>) -> Vec<Findin
     };
 
     let mut silenced = HashSet::default();
-    for finding in found.iter().filter(|finding| finding.confirmed) {
+    for finding in found.iter().flatten().filter(|finding| finding.confirmed) {
         for &rule in entry(finding.rule).supersedes {
             silenced.insert((rule, finding.subject.clone(), attribute(finding)));
         }
@@ -100,7 +98,11 @@ pub fn judge(context: &RuleContext<'_, '_>, locator: &Locator<'_>) -> Vec<Findin
             |attribute| silenced.contains(&(finding.rule, finding.subject.clone(), attribute));
         is_at(None) || is_at(attribute(finding))
     };
-    let kept = found.into_iter().filter(|finding| !is_silenced(finding));
-    kept.map(|finding| finding.build(context, locator))
-        .collect()
+    let mut findings = Vec::with_capacity(found.iter().map(Vec::len).sum());
+    let kept = found
+        .into_iter()
+        .flatten()
+        .filter(|finding| !is_silenced(finding));
+    findings.extend(kept.map(|finding| finding.build(context, locator)));
+    findings
 }

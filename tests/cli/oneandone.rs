@@ -41,6 +41,26 @@ fn an_id_is_lost_where_it_is_empty_misplaced_or_about_to_be() {
 }
 
 #[test]
+fn a_search_for_unmanaged_objects_says_that_it_leaves_this_api_out() {
+    let policy = json!({"id": "F1", "name": "fw"});
+    let api = Api::start();
+    api.serve("/v1/firewall_policies/F1", policy.clone());
+    let project = Project::new()
+        .file(
+            "terraform.tfstate",
+            state(&[("oneandone_firewall_policy.fw", policy)]),
+        )
+        .env("ONEANDONE_ENDPOINT", api.url() + "/v1")
+        .env("ONEANDONE_TOKEN", "test-token");
+    project
+        .run("check --unmanaged")
+        .exits(0)
+        .says("--unmanaged does not list");
+    let plain = project.run("check");
+    assert!(!(plain.stdout + &plain.stderr).contains("--unmanaged"));
+}
+
+#[test]
 fn twin_rules_may_hold_either_id_and_an_added_rule_is_drift() {
     assert!(check(&[("B", 22), ("A", 22)], &[("A", 22), ("B", 22)]).is_empty());
     assert_eq!(

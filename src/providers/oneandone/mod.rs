@@ -12,7 +12,7 @@ use super::run::ProviderRun;
 use super::settings::{Setting, Settings};
 use super::{Observations, Provider};
 use crate::http::{Answer, ApiError, Client, Connection, Credential, Dialect, Endpoint, Failure};
-use crate::model::{Context, Live, Observation, Resource, Value};
+use crate::model::{Context, Live, Observation, Remark, Resource, Value};
 
 pub const PROVIDER: Provider = Provider {
     names: &["oneandone"],
@@ -41,6 +41,11 @@ fn api_error(answer: &Answer) -> Option<ApiError> {
 }
 
 async fn observe(run: &ProviderRun<'_>) -> Observations {
+    if run.all_managed.is_some() {
+        run.remark(Remark::warning(
+            "--unmanaged does not list the objects of 1&1, so some may be in no state",
+        ));
+    }
     let client = &connect(run)?;
     let observe_batch = async |type_name: &str, batch: &[&Resource]| {
         let lives = match type_name.trim_start_matches("oneandone_") {

@@ -225,6 +225,11 @@ impl Root {
         match workspace::origin_of(&plan.document, &file, &mut self.workspaces) {
             Some(origin) => origin.plan = Some(plan),
             None => {
+                // The plan holds objects, so its workspace was applied, wherever the state is.
+                self.workspaces.retain(|workspace| {
+                    !workspace.is_empty()
+                        || workspace.working_dir.workspace != self.folder.workspace
+                });
                 let mut alone = Workspace::new(self.folder.clone(), self.folder.clone(), None);
                 alone.plan = Some(plan);
                 self.workspaces.push(alone.with_stray_plan());

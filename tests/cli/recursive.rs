@@ -114,6 +114,17 @@ fn the_plan_in_each_root_joins_the_workspace_that_it_was_made_from() {
 }
 
 #[test]
+fn a_root_whose_plan_holds_objects_is_not_called_never_applied() {
+    let project = monorepo().file("new/plan.json", tag_plan("default"));
+    let run = project.check("new --recursive --plan plan.json --offline");
+    assert_eq!(
+        listed(run.exits(0), "sources", ["name", "plan"]),
+        ["new/plan.json new/plan.json"]
+    );
+    assert!(listed(&run, "skipped_roots", ["name", "status"]).is_empty());
+}
+
+#[test]
 fn a_search_that_finds_nothing_is_no_pass() {
     let project = monorepo().file("docs/README.md", "");
     for (arguments, words) in [

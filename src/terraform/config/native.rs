@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hcl_edit::expr::{Expression, ObjectKey, TraversalOperator};
 use hcl_edit::structure::{self, Structure};
 use hcl_edit::template::{Element, Template};
-use hcl_edit::{Decorated, Span as _, parser};
+use hcl_edit::{Decorated, parser};
 
 use super::Problem;
 use super::syntax::{Access, Attribute, Block, Body, Call, Expr, For, Kind};
@@ -21,6 +21,10 @@ pub fn parse_body(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
             "has an object of more than 20,000 entries; write it as JSON",
         ));
     }
+    parse_in_pieces(file, text).map_or_else(|| parse_whole(file, text), Ok)
+}
+
+fn parse_whole(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
     // The parser's own message may name what it found.
     let parsed = parser::parse_body(text).map_err(|error| {
         let message = if error.message().contains("depth") {
@@ -34,16 +38,41 @@ pub fn parse_body(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
             message,
         )
     })?;
-    Ok(Source(text).body(file, parsed))
+    Ok(Source::whole(text).body(file, parsed))
+}
+
+/// The parser's tree is many times the size of its text, so a long file of blocks is parsed a piece at a time.
+/// `None` where it has to be parsed whole. A cut inside a block, a heredoc or a comment leaves a piece that is invalid.
+fn parse_in_pieces(file: &Arc<Path>, text: &str) -> Option<Body> {
+    const PIECE_BYTES: usize = 8 << 10;
+    const BLOCK_END: &str = "\n}\n";
+    let end_of_piece = |start: usize| {
+        let least = text.ceil_char_boundary(start + PIECE_BYTES);
+        Some(least + text[least..].find(BLOCK_END)? + BLOCK_END.len())
+    };
+    end_of_piece(0)?;
+    let (mut whole, mut start) = (Body::default(), 0);
+    while start < text.len() {
+        let end = end_of_piece(start).unwrap_or(text.len());
+        let parsed = parser::parse_body(&text[start..end]).ok()?;
+        let piece = Source { text, start }.body(file, parsed);
+        // An attribute that is set twice is an error, which shows only in the whole.
+        if !piece.attributes.is_empty() {
+            return None;
+        }
+        whole.blocks.extend(piece.blocks);
+        start = end;
+    }
+    Some(whole)
 }
 
 pub fn parse_expression(text: &str) -> Option<Expr> {
-    Some(Source(text).expression(&parser::parse_expr(text.trim_end()).ok()?))
+    Some(Source::whole(text).expression(&parser::parse_expr(text.trim_end()).ok()?))
 }
 
 /// The contents of a JSON string or of a template file.
 pub fn parse_template(text: &str) -> Option<Kind> {
-    match Source(text).template(&parser::parse_template(text).ok()?) {
+    match Source::whole(text).template(&parser::parse_template(text).ok()?) {
         Kind::Quoted(inner) => Some(inner.kind),
         kind => Some(kind),
     }
@@ -77,9 +106,22 @@ fn too_wide(text: &str) -> Option<usize> {
     None
 }
 
-struct Source<'t>(&'t str);
+struct Source<'t> {
+    text: &'t str,
+    /// Where in the text the parser began.
+    start: usize,
+}
 
-impl Source<'_> {
+impl<'t> Source<'t> {
+    fn whole(text: &'t str) -> Self {
+        Self { text, start: 0 }
+    }
+
+    fn range(&self, parsed: &impl hcl_edit::Span) -> Option<Range<usize>> {
+        let Range { start, end } = parsed.span()?;
+        Some(self.start + start..self.start + end)
+    }
+
     /// Takes the parser's tree by value, so that each part is freed as soon as it is lowered.
     fn body(&self, file: &Arc<Path>, parsed: structure::Body) -> Body {
         let mut body = Body::default();
@@ -99,11 +141,11 @@ impl Source<'_> {
     }
 
     fn block(&self, file: &Arc<Path>, block: structure::Block) -> Block {
-        let ident = block.ident.span().unwrap_or_default();
+        let ident = self.range(&block.ident).unwrap_or_default();
         let header_end = block
             .labels
             .last()
-            .and_then(|label| label.span())
+            .and_then(|label| self.range(label))
             .map_or(ident.end, |label| label.end);
         Block {
             kind: block.ident.as_str().into(),
@@ -116,13 +158,13 @@ impl Source<'_> {
                 file: file.clone(),
                 range: ident.start..header_end,
             },
-            end: block.span().map(|whole| whole.end),
+            end: self.range(&block).map(|whole| whole.end),
             body: self.body(file, block.body),
         }
     }
 
     fn expression(&self, expression: &Expression) -> Expr {
-        let range = expression.span().unwrap_or_default();
+        let range = self.range(expression).unwrap_or_default();
         let lower = |inner| self.expression(inner);
         let kind = match expression {
             Expression::Null(_) => Kind::Literal(Value::Null),
@@ -147,7 +189,7 @@ impl Source<'_> {
             Expression::StringTemplate(template) => self.template(template),
             Expression::HeredocTemplate(heredoc) => {
                 // Git may have changed the line ends.
-                let written = self.0.get(range.clone()).unwrap_or_default();
+                let written = self.text.get(range.clone()).unwrap_or_default();
                 if !is_dedented_as_by_terraform(written) || written.contains('\r') {
                     self.opaque(&heredoc.template)
                 } else {
@@ -193,7 +235,7 @@ impl Source<'_> {
 
     fn key(&self, key: &ObjectKey) -> Expr {
         match key {
-            ObjectKey::Ident(name) => literal(name.as_str().into(), name.span()),
+            ObjectKey::Ident(name) => literal(name.as_str().into(), self.range(name)),
             ObjectKey::Expression(expression) => self.expression(expression),
         }
     }
@@ -243,7 +285,7 @@ impl Source<'_> {
             return Kind::Quoted(self.expression(&only.expr).into());
         }
         let parts = template.iter().filter_map(|element| match element {
-            Element::Literal(text) => Some(literal(text.as_str().into(), text.span())),
+            Element::Literal(text) => Some(literal(text.as_str().into(), self.range(text))),
             Element::Interpolation(part) => Some(self.expression(&part.expr)),
             Element::Directive(_) => None,
         });
@@ -278,4 +320,43 @@ fn is_dedented_as_by_terraform(heredoc: &str) -> bool {
         line.is_empty() || !(line.trim().is_empty() || line.trim_start().starts_with("${"))
     };
     !heredoc.starts_with("<<-") || heredoc.lines().all(is_plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn many(block: &str) -> (Arc<Path>, String) {
+        (Path::new("main.tf").into(), block.repeat(1_000))
+    }
+
+    #[test]
+    fn pieces_give_what_the_whole_does_with_the_same_places() {
+        let (file, text) = many(
+            "# é\nresource \"t\" \"r\" {\n  a = { k = \"${b.c[0]}-é\" }\n  d = <<-E\n    x\n  E\n  e {}\n}\n",
+        );
+        let in_pieces = parse_in_pieces(&file, &text).unwrap();
+        let whole = parse_whole(&file, &text).unwrap();
+        assert_eq!(format!("{in_pieces:?}"), format!("{whole:?}"));
+    }
+
+    #[test]
+    fn what_only_looks_like_the_end_of_a_block_is_parsed_whole() {
+        for block in [
+            "locals {\n  a = <<E\n}\nE\n }\n",
+            "/*\n}\n*/\nlocals {}\n",
+            "locals {\n  a = {\n}\n }\n",
+        ] {
+            let (file, text) = many(block);
+            assert!(parse_in_pieces(&file, &text).is_none(), "{block}");
+            assert_eq!(parse_body(&file, &text).unwrap().blocks.len(), 1_000);
+        }
+    }
+
+    #[test]
+    fn a_variable_that_is_set_in_two_pieces_is_still_refused() {
+        let (file, comments) = many("# a long comment\n");
+        let text = format!("{comments}a = {{\n}}\n").repeat(2);
+        assert!(parse_body(&file, &text).is_err());
+    }
 }

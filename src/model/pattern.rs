@@ -4,23 +4,26 @@ use serde::Deserialize;
 
 /// Text in which only `*` is special, since addresses hold brackets and dots.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(transparent)]
-pub struct Pattern(String);
+#[serde(from = "String")]
+pub struct Pattern {
+    /// The text before, between and after the stars.
+    parts: Vec<String>,
+}
 
 impl Pattern {
     pub fn matches(&self, text: &str) -> bool {
-        let mut parts = self.0.split('*');
-        let Some(rest) = parts.next().and_then(|first| text.strip_prefix(first)) else {
-            return false;
+        let [first, inner @ .., last] = self.parts.as_slice() else {
+            return self.parts == [text];
         };
-        let Some(last) = parts.next_back() else {
-            return rest.is_empty();
+        let middle = text
+            .strip_prefix(first.as_str())
+            .and_then(|rest| rest.strip_suffix(last.as_str()));
+        let past_inner = |middle| {
+            inner
+                .iter()
+                .try_fold(middle, |rest, part| after(rest, part))
         };
-        parts
-            .try_fold(rest, |rest, part| {
-                rest.split_once(part).map(|(_, after)| after)
-            })
-            .is_some_and(|rest| rest.ends_with(last))
+        middle.and_then(past_inner).is_some()
     }
 
     /// Whether it matches an address or attribute path, or something that contains it: `module.a` covers
@@ -33,15 +36,30 @@ impl Pattern {
     }
 }
 
+fn after<'t>(text: &'t str, part: &str) -> Option<&'t str> {
+    // Most texts lack the part, which `contains` finds out much faster.
+    if !text.contains(part) {
+        return None;
+    }
+    Some(text.split_once(part)?.1)
+}
+
 impl From<&str> for Pattern {
     fn from(text: &str) -> Self {
-        Self(text.to_owned())
+        let parts = text.split('*').map(str::to_owned).collect();
+        Self { parts }
+    }
+}
+
+impl From<String> for Pattern {
+    fn from(text: String) -> Self {
+        text.as_str().into()
     }
 }
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.parts.join("*"))
     }
 }
 
@@ -55,6 +73,8 @@ mod tests {
         assert!(Pattern::from("*a*a").matches("aa"));
         assert!(!Pattern::from("a*a").matches("a"));
         assert!(!Pattern::from("a.b").matches("axb"));
+        assert!(!Pattern::from("*a*b*").matches("ba"));
+        assert_eq!(Pattern::from("*a**b").to_string(), "*a**b");
     }
 
     #[test]

@@ -1,9 +1,9 @@
 //! What was seen live, saved for a later audit. It holds the live view and not HTTP, and no secret.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;

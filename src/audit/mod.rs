@@ -7,9 +7,11 @@ mod observe;
 mod verdicts;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 pub use coverage::require_live_types;
 pub use history::{HistoryOptions, default_history_file, refuse_errored};
@@ -239,7 +241,7 @@ fn loaded_settings(
         .chain(planned)
         .map(|address| address.type_name.as_str())
         .collect();
-    let mut loaded: HashMap<Option<PathBuf>, Rc<LoadedSettings>> = HashMap::new();
+    let mut loaded: HashMap<Option<PathBuf>, Rc<LoadedSettings>> = HashMap::default();
     let load = |root_module: &RootModule| {
         let nearest = || {
             [&root_module.working_dir, &root_module.folder]

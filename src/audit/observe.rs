@@ -1,18 +1,19 @@
 //! Finds each resource's provider block, and asks the APIs, or a snapshot, about all root modules at once.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::{LoadedSettings, Options, Targets};
 use crate::error::Result;
 use crate::files;
 use crate::model::{
-    Account, Connection, Context, Live, LiveInstance, Observation, ProviderBlock, ProviderRef,
-    Remark, Resource, UnmanagedObject, Value,
+    Account, Connection, Context, Live, LiveInstance, ProviderBlock, ProviderRef, Remark,
+    UnmanagedObject, Value,
 };
 use crate::providers::{self, Group};
 use crate::snapshot::Snapshot;
@@ -56,7 +57,7 @@ pub fn observe(
     let mut wanted = Wanted::new();
     for (index, (root_module, rules)) in root_modules.iter().zip(rules).enumerate() {
         let mut accounts: HashMap<&ProviderRef, (usize, Arc<Context>, Arc<Connection>)> =
-            HashMap::new();
+            HashMap::default();
         let stored = Stored::new(root_module);
         let evaluator = root_module
             .configuration
@@ -174,14 +175,7 @@ impl LiveResults {
             .map(|places| {
                 let (root_module, position) = places[0];
                 let context = Arc::clone(&self.live_instances[root_module][position].context);
-                move |resource: &Resource, observation: &Observation| {
-                    predict::has_drifted(
-                        &rules[root_module].catalog,
-                        &context,
-                        resource,
-                        observation,
-                    )
-                }
+                predict::drift_test(&rules[root_module].catalog, context)
             })
             .collect();
         let groups =
@@ -239,7 +233,7 @@ impl LiveResults {
         snapshot: &Snapshot,
     ) {
         let read = snapshot.reader();
-        let mut contexts = HashMap::new();
+        let mut contexts = HashMap::default();
         for &(root_module, position) in wanted.values().flatten() {
             let (resource, live_instance) = (
                 &root_modules[root_module].resources[position],

@@ -1,6 +1,6 @@
 //! Puts the verdicts on each plan's changes into the report.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Targets;
 use crate::changes::{Changes, Judged};
@@ -23,7 +23,7 @@ pub fn add(
         .chunk_by(|a, b| source_of(a) == source_of(b))
         .map(|of_plan| (source_of(&of_plan[0]), of_plan))
         .collect();
-    let mut hidden_destroys: HashMap<_, usize> = HashMap::new();
+    let mut hidden_destroys: HashMap<_, usize> = HashMap::default();
     for finding in report
         .findings
         .iter()

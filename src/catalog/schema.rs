@@ -223,7 +223,7 @@ impl<'a> Node<'a> {
         let applies = |it: &Applicable<'_>| {
             it.entry.path.matches(&path)
                 || it.entry.name.matches(name)
-                || it.entry.name.matches(&lower_case)
+                || lower_case != name && it.entry.name.matches(&lower_case)
         };
         let matching = self.of_type.iter().copied().filter(applies).collect();
         let node = Rc::new(Self {

@@ -1,6 +1,6 @@
 //! The drift that a plan shows by itself: what its refresh found changed, and its apply changes back.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::differences::is_moved_default;
 use crate::compare::{Difference, DifferenceKind, Pair};
@@ -32,7 +32,7 @@ pub(super) fn undone_by_plan<'a>(instance: &Instance<'a>) -> Vec<Difference<'a>>
     names.dedup();
     // Providers repeat a map in wider ones, such as `tags` in `tags_all`. The one that users write stands for all.
     names.sort_by_key(|name| (instance.writes(name) != Some(true), name.len()));
-    let (mut undone, mut told) = (Vec::new(), HashSet::new());
+    let (mut undone, mut told) = (Vec::new(), HashSet::default());
     for name in names {
         let entries = changed_entries(&instance.stored()[name], &refreshed[name]);
         let is_repeat =

@@ -1,6 +1,6 @@
 //! The drift that is no more than the trace of a deleted object: a list that has lost its ID.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::compare::{Difference, Pair};
 use crate::graph::{Graph, InstanceId};
@@ -22,7 +22,7 @@ struct MissingObject<'a> {
 
 impl<'a> MissingIds<'a> {
     pub fn new(graph: &Graph<'_, 'a>) -> Self {
-        let mut missing: HashMap<_, Vec<_>> = HashMap::new();
+        let mut missing: HashMap<_, Vec<_>> = HashMap::default();
         for id in graph
             .ids()
             .filter(|&id| graph.has_object(id) && graph[id].is_missing())

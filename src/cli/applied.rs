@@ -1,9 +1,9 @@
 //! `tfaudit applied`.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use foldhash::HashMap;
 
 use super::output_files::{self, OutputFile};
 use super::{ExitStatus, common, output};

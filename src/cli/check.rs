@@ -1,10 +1,10 @@
 //! `tfaudit check`.
 
-use std::collections::HashSet;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use foldhash::HashSet;
 
 use super::common::Common;
 use super::output_files::{self, OutputFile};
@@ -113,7 +113,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitStatus> {
     }
     let (new_baseline, mut resolved) = arguments.apply_baselines(old_baseline, &mut report);
     if report.ignored > 0 && !resolved.is_empty() {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         for loaded in &audit.loaded_settings {
             if seen.insert(&loaded.settings.path) {
                 policy::drop_ignored(&mut resolved, &loaded.settings);

@@ -1,8 +1,9 @@
 //! Refuses an output file that would take the place of something that the user needs.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -22,7 +23,7 @@ pub struct OutputFile<'a> {
 /// Call it before the work, so that a slip does not cost a whole audit, and again before writing, when it is known
 /// which files the run reads.
 pub fn vet(outputs: &[OutputFile<'_>]) -> Result<()> {
-    let mut taken = HashSet::new();
+    let mut taken = HashSet::default();
     for output in outputs {
         let refuse = |cause: &str, help| Err(Error::new(files::display(output.path), cause, help));
         if output.path.is_dir() {

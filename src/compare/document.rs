@@ -1,8 +1,8 @@
 //! Attributes that hold a JSON document as text.
 
-use std::collections::HashSet;
 use std::fmt;
 
+use foldhash::HashSet;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{Comparison, Difference, Equivalence, Pair, policy, shape};
@@ -113,7 +113,7 @@ impl<'de> Visitor<'de> for UniqueKeys {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         while let Some((key, Self)) = map.next_entry::<String, Self>()? {
             if !seen.insert(key) {
                 return Err(de::Error::custom("a key is repeated"));

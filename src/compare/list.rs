@@ -1,7 +1,8 @@
 //! Lists, whose order may or may not mean something.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
+
+use foldhash::{HashMap, HashSet};
 
 use super::field_name::FieldName;
 use super::{Comparison, Difference, DifferenceKind, Differences, Pair, grammar};
@@ -12,7 +13,7 @@ impl Comparison<'_> {
     pub(super) fn lists<'a>(&self, place: &SchemaNode<'a>, sides: [&Value; 2]) -> Differences<'a> {
         let repeats_key = |key: &str| {
             let has_repeat = |side: &Value| {
-                let mut seen = HashSet::new();
+                let mut seen = HashSet::default();
                 side.items()
                     .iter()
                     .any(|element| !seen.insert(&element[key]))
@@ -129,7 +130,7 @@ impl Comparison<'_> {
 
 /// The blocks in which a single field really differs. Each is still one element, which may have moved.
 fn slightly_edited(differences: &[Difference<'_>]) -> impl Iterator<Item = [usize; 2]> {
-    let mut edits: HashMap<[usize; 2], usize> = HashMap::new();
+    let mut edits: HashMap<[usize; 2], usize> = HashMap::default();
     for difference in differences.iter().filter(|difference| difference.is_real()) {
         if let ([Step::Index(i), _, ..], [Step::Index(j), ..]) =
             (difference.left_path.steps(), difference.right_path.steps())

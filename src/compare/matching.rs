@@ -1,7 +1,9 @@
 //! Pairs the elements of two lists by their content, in time close to linear.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use foldhash::{HashMap, HashSet};
 
 use super::scalar::normalisers;
 use super::{Comparison, Difference, DifferenceKind, Differences, document, shape};
@@ -27,7 +29,7 @@ impl Matching {
         if self.free.iter().any(Vec::is_empty) {
             return;
         }
-        let mut buckets: HashMap<K, VecDeque<usize>> = HashMap::new();
+        let mut buckets: HashMap<K, VecDeque<usize>> = HashMap::default();
         self.free[1]
             .iter()
             .for_each(|&j| buckets.entry(key(1, j)).or_default().push_back(j));
@@ -62,7 +64,7 @@ impl Comparison<'_> {
     ) -> (Differences<'a>, Vec<[usize; 2]>) {
         let items = sides.map(Value::items);
         let free = items.map(|items| {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             (0..items.len())
                 .filter(|&index| !is_set || seen.insert(&items[index]))
                 .collect()

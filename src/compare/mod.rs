@@ -64,7 +64,8 @@ impl Comparison<'_> {
     }
 
     pub fn attribute<'a>(&self, schema: &SchemaNode<'a>, name: &str) -> Differences<'a> {
-        self.field(schema, self.resources, name, false)
+        let sides = self.resources.map(|resource| resource.get(name));
+        self.field(schema, self.resources, name, sides, false)
     }
 
     /// Compares two blocks, or two maps, key by key.
@@ -75,11 +76,18 @@ impl Comparison<'_> {
         is_map: bool,
     ) -> Differences<'a> {
         let [left, right] = blocks;
-        let only_right = right.entries().filter(|(name, _)| left.get(name).is_none());
-        let names = left.entries().chain(only_right).map(|(name, _)| name);
-        names
-            .flat_map(|name| self.field(place, blocks, name, is_map))
-            .collect()
+        let on_the_left = left
+            .entries_beside(right)
+            .map(|(name, left, right)| (name, [Some(left), right]));
+        let only_on_the_right = right
+            .entries_beside(left)
+            .filter(|(.., left)| left.is_none())
+            .map(|(name, right, _)| (name, [None, Some(right)]));
+        let mut differences = Vec::new();
+        for (name, sides) in on_the_left.chain(only_on_the_right) {
+            differences.append(&mut self.field(place, blocks, name, sides, is_map));
+        }
+        differences
     }
 
     fn field<'a>(
@@ -87,9 +95,9 @@ impl Comparison<'_> {
         parent: &SchemaNode<'a>,
         blocks: [&Value; 2],
         name: &str,
+        [left, right]: [Option<&Value>; 2],
         is_map: bool,
     ) -> Differences<'a> {
-        let [left, right] = blocks.map(|block| block.get(name));
         if left == right || (self.pair == Pair::Live && !is_map && right.is_none()) {
             return Vec::new();
         }

@@ -1,9 +1,10 @@
 //! The resource blocks of a configuration, and the instances that each one serves.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use compact_str::CompactString;
+use foldhash::{HashMap, HashSet};
 
 use crate::model::Address;
 use crate::terraform::config::Evaluator;

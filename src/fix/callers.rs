@@ -1,9 +1,10 @@
 //! Finds the folders that call a local module.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
 
 use crate::files;
 use crate::terraform::folder::is_configuration;
@@ -43,7 +44,7 @@ fn search_folder<'p>(root: &Path, module: &'p Path) -> &'p Path {
 }
 
 fn calls_below(top: &Path) -> Option<Calls> {
-    let mut calls = Calls::new();
+    let mut calls = Calls::default();
     let mut folders = vec![top.to_owned()];
     let mut entries_left = MOST_ENTRIES;
     while let Some(folder) = folders.pop() {

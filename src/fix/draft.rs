@@ -1,8 +1,9 @@
 //! The configuration that one round of edits is drafted against.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::Path;
+
+use foldhash::HashMap;
 
 use super::guard::Guard;
 use super::skip::SkipReason;
@@ -83,7 +84,7 @@ impl<'d, 'a> Draft<'d, 'a> {
 
 /// Counts in the text, since the syntax tree leaves out some kinds of block. A comment can only make a count too high.
 fn count_mentions(module: &Module) -> Mentions<'_> {
-    let mut mentions = Mentions::new();
+    let mut mentions = Mentions::default();
     for pair in module.texts.values().flat_map(|text| word_pairs(text)) {
         if matches!(pair, ["local" | "var", _]) {
             *mentions.entry(pair).or_default() += 1;

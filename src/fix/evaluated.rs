@@ -1,7 +1,8 @@
 //! A configuration's values as its text gives them, whatever a plan says.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::draft::{StoredInstances, stored_instances};
 use crate::model::{Address, Configured, Value};
@@ -31,7 +32,7 @@ impl EvaluatedConfig {
         let stored = module.stored().iter();
         addresses.extend(stored.map(|instance| instance.address().clone()));
 
-        let mut instances = HashMap::new();
+        let mut instances = HashMap::default();
         for address in addresses {
             if let Declared::Yes(configured) = evaluator.resource(&address) {
                 instances.insert(address, configured);

@@ -1,6 +1,6 @@
 //! Tells `check` which findings `fix` has an edit for, without making or proving any.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::callers::Callers;
 use super::draft::Draft;
@@ -12,7 +12,7 @@ use crate::model::Finding;
 use crate::predict::PredictedModule;
 
 pub fn mark_fixable(findings: &mut [Finding], modules: &[PredictedModule<'_>]) {
-    let mut by_source: HashMap<_, Vec<_>> = HashMap::new();
+    let mut by_source: HashMap<_, Vec<_>> = HashMap::default();
     for finding in findings {
         if finding.repair.is_some() {
             let source = finding.source.clone();
@@ -37,7 +37,7 @@ pub fn mark_fixable(findings: &mut [Finding], modules: &[PredictedModule<'_>]) {
 
 /// One answer for each finding. It is no where any edit of the finding's argument is refused.
 fn have_edits(draft: &Draft<'_, '_>, findings: &[&Finding]) -> Vec<bool> {
-    let (mut drafted, mut refused) = (HashSet::new(), HashSet::new());
+    let (mut drafted, mut refused) = (HashSet::default(), HashSet::default());
     for request in gather::requests(draft, findings.iter().copied()) {
         let topics = request.findings.iter().copied().map(topic);
         match &request.edit {

@@ -1,8 +1,8 @@
 //! Groups the findings that have a repair, and drafts one edit of an argument for each group.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::blocks::{BlockId, BlockInstances};
@@ -91,7 +91,7 @@ fn groups<'f>(
 fn parent_edits<'e>(
     module: &'e PredictedModule<'_>,
 ) -> HashMap<(BlockId, String, String), Vec<ParentEdit<'e>>> {
-    let mut parent_edits: HashMap<_, Vec<_>> = HashMap::new();
+    let mut parent_edits: HashMap<_, Vec<_>> = HashMap::default();
     let graph = Graph::new(std::slice::from_ref(module));
     for link in graph.links() {
         let [child, parent] = [link.child, link.parent].map(|id| graph[id].address());

@@ -1,9 +1,9 @@
 //! The files and modules that `fix` may not edit, and the syntax that the user's Terraform lacks.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use foldhash::{HashMap, HashSet};
 use semver::Version;
 
 use super::callers::Callers;

@@ -1,7 +1,8 @@
 //! The findings that no edit ends.
 
-use std::collections::{HashMap, HashSet};
 use std::ptr;
+
+use foldhash::{HashMap, HashSet};
 
 use super::request::{EditRequest, topic};
 use super::skip::{SkipReason, UNPROVEN};
@@ -15,7 +16,7 @@ pub fn leftovers(
     findings: &[Finding],
     requests: &[EditRequest<'_>],
 ) -> Vec<(Finding, Option<SkipReason>)> {
-    let mut edits = HashMap::new();
+    let mut edits = HashMap::default();
     for request in requests {
         for &finding in &request.findings {
             edits.insert(ptr::from_ref(finding), &request.edit);

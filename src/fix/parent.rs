@@ -1,6 +1,6 @@
 //! The edits that make a resource refer to its parent's ID, in an argument or in `replace_triggered_by`.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::draft::{Draft, word_pairs};
 use super::guard::Feature;
@@ -167,7 +167,7 @@ fn declared_key(draft: &Draft<'_, '_>, address: &Address) -> Option<InstanceKey>
 
 /// Whether one block of a module mentions another, by way of any others.
 fn depends_on(module: &Module, user: &Address, used: &Address) -> bool {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let mut pending = vec![labels(user)];
     while let Some(name) = pending.pop() {
         for attribute in attributes_of(module, name) {

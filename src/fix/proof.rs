@@ -1,7 +1,9 @@
 //! Checks a round of edits: every instance evaluates to just what the repairs say, nothing else changes, and the
 //! diffs end.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use super::blocks::BlockId;
 use super::draft::{StoredInstances, stored_instances};
@@ -52,7 +54,7 @@ pub fn check_values(
         .flat_map(|side| side.instances.keys())
         .collect();
     let proof = Proof::new(before, after, requests);
-    let mut rejections = Rejections::new();
+    let mut rejections = Rejections::default();
     let mut is_sound = true;
     for address in addresses {
         for argument in proof.wrong_arguments(address) {
@@ -111,8 +113,8 @@ struct Proof<'p, 'b, 'a> {
 
 impl<'p, 'b, 'a> Proof<'p, 'b, 'a> {
     fn new(before: Side<'p, 'b>, after: Side<'p, 'a>, all: &[&'p EditRequest<'p>]) -> Self {
-        let mut requests: HashMap<_, Vec<_>> = HashMap::new();
-        let mut repairs: HashMap<_, Vec<_>> = HashMap::new();
+        let mut requests: HashMap<_, Vec<_>> = HashMap::default();
+        let mut repairs: HashMap<_, Vec<_>> = HashMap::default();
         for &request in all {
             requests.entry(&request.block).or_default().push(request);
             for (address, repair) in &request.repairs {
@@ -212,7 +214,7 @@ impl<'p, 'b, 'a> Proof<'p, 'b, 'a> {
 
     /// The requests that edit the argument, or else the nearest one that it takes its value from.
     fn requests_behind(&self, address: &Address, argument: &str) -> Vec<&'p EditRequest<'p>> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let mut pending = vec![(address, argument)];
         while let Some((address, name)) = pending.pop() {
             let requests = self.requests_for(address, name);

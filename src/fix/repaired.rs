@@ -1,6 +1,6 @@
 //! What a block's arguments are to be after a repair.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::model::{Address, AttributePath, Repair, Step, Value};
 
@@ -45,7 +45,7 @@ pub fn innermost(
 
 /// A copy with a new part at each path.
 fn with_parts(value: &Value, parts: &[(&[Step], Value)]) -> Value {
-    let mut by_first_step: HashMap<&Step, Vec<_>> = HashMap::new();
+    let mut by_first_step: HashMap<&Step, Vec<_>> = HashMap::default();
     for (path, part) in parts {
         match (path.split_first(), value) {
             (None, _) => return part.clone(),

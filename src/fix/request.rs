@@ -1,7 +1,9 @@
 //! One edit, and the findings that ask for it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
+
+use foldhash::HashMap;
 
 use super::blocks::BlockId;
 use super::skip::SkipReason;

@@ -1,7 +1,6 @@
 //! What `fix` did and what it left, and the words for both.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::hcl;

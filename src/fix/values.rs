@@ -1,6 +1,8 @@
 //! The edits that respell a value or put a list in order.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
 
 use super::draft::Draft;
 use super::repaired::innermost;

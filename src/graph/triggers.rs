@@ -1,6 +1,6 @@
 //! Whether `replace_triggered_by` ties a child to its parent, and how the child's block could name that parent.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::resolve::means;
 use super::{Graph, InstanceId, ParentLink, walk};
@@ -19,7 +19,7 @@ pub enum KeyMapping {
 }
 
 pub(super) fn annotate(graph: &Graph<'_, '_>, links: &mut [ParentLink<'_>]) {
-    let mut alike: HashMap<_, Vec<&mut ParentLink<'_>>> = HashMap::new();
+    let mut alike: HashMap<_, Vec<&mut ParentLink<'_>>> = HashMap::default();
     // No block can name a resource of another root module.
     for link in links
         .iter_mut()

@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -26,6 +27,15 @@ pub enum Value {
 pub struct Map(Arc<[(CompactString, Value)]>);
 
 impl Map {
+    fn of(mut entries: Vec<(CompactString, Value)>) -> Self {
+        if !entries.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
+            entries.reverse();
+            entries.sort_by(|a, b| key_order(&a.0, &b.0));
+            entries.dedup_by(|a, b| a.0 == b.0);
+        }
+        Self(entries.into())
+    }
+
     pub fn get(&self, key: &str) -> Option<&Value> {
         /// Up to this many keys, a scan is faster, since most differ in length.
         const FEW: usize = 48;
@@ -33,7 +43,7 @@ impl Map {
             ..=FEW => self.0.iter().position(|(name, _)| name == key)?,
             _ => self
                 .0
-                .binary_search_by(|(name, _)| name.as_str().cmp(key))
+                .binary_search_by(|(name, _)| key_order(name, key))
                 .ok()?,
         };
         Some(&self.0[position].1)
@@ -42,17 +52,18 @@ impl Map {
 
 impl<K: Into<CompactString>> FromIterator<(K, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (K, Value)>>(entries: I) -> Self {
-        let mut entries: Vec<_> = entries
+        let entries = entries
             .into_iter()
             .map(|(key, value)| (key.into(), value))
             .collect();
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-            entries.reverse();
-            entries.sort_by(|a, b| a.0.cmp(&b.0));
-            entries.dedup_by(|a, b| a.0 == b.0);
-        }
-        Self(entries.into())
+        Self::of(entries)
     }
+}
+
+/// The order of texts. The first byte mostly settles it, without a call.
+fn key_order(a: &str, b: &str) -> Ordering {
+    let first = |key: &str| key.bytes().next();
+    first(a).cmp(&first(b)).then_with(|| a.cmp(b))
 }
 
 impl Value {
@@ -88,12 +99,12 @@ impl Value {
         let sorted = all.len();
         for (key, value) in entries {
             let key = key.into();
-            match all[..sorted].binary_search_by(|(name, _)| name.cmp(&key)) {
+            match all[..sorted].binary_search_by(|(name, _)| key_order(name, &key)) {
                 Ok(position) => all[position].1 = value,
                 Err(_) => all.push((key, value)),
             }
         }
-        Self::object(all)
+        Self::Map(Map::of(all))
     }
 
     /// A copy with every list sorted, at any depth.
@@ -145,6 +156,27 @@ impl Value {
             _ => &[],
         };
         entries.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// Each entry, with what `other` has under its key. Both are sorted, so this takes one pass.
+    pub fn entries_beside<'v>(
+        &'v self,
+        other: &'v Self,
+    ) -> impl Iterator<Item = (&'v str, &'v Value, Option<&'v Value>)> {
+        let mut others = other.entries().peekable();
+        self.entries().map(move |(key, value)| {
+            while let Some(&(other_key, other_value)) = others.peek() {
+                match key_order(other_key, key) {
+                    Ordering::Greater => break,
+                    Ordering::Less => _ = others.next(),
+                    Ordering::Equal => {
+                        others.next();
+                        return (key, value, Some(other_value));
+                    }
+                }
+            }
+            (key, value, None)
+        })
     }
 
     pub fn as_str(&self) -> Option<&str> {

@@ -1,8 +1,9 @@
 //! The findings that a team has accepted for now, so that only new ones fail a run.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -125,7 +126,7 @@ impl Baseline {
         let mut unused: Vec<&Entry> = self.findings.iter().collect();
         // An element may have moved in its list, but a finding that has not moved has the first claim.
         for by_index in [true, false] {
-            let mut places: HashMap<_, Vec<&Entry>> = HashMap::new();
+            let mut places: HashMap<_, Vec<&Entry>> = HashMap::default();
             for entry in unused {
                 places
                     .entry(entry.place(by_source, by_index))

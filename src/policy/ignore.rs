@@ -1,8 +1,7 @@
 //! Findings that the settings set aside, each for a reason.
 
-use std::collections::{HashMap, HashSet};
-
 use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use jiff::civil::Date;
 use serde::{Deserialize, Deserializer, de};
@@ -79,7 +78,7 @@ impl<'s> Index<'s> {
     fn new(settings: &'s Settings) -> Self {
         let ignores: Vec<_> = settings.ignores.iter().map(|(ignore, _)| ignore).collect();
         let literals: Vec<_> = ignores.iter().map(|ignore| ignore.literals()).collect();
-        let mut uses: HashMap<&String, usize> = HashMap::new();
+        let mut uses: HashMap<&String, usize> = HashMap::default();
         for literal in literals.iter().flatten() {
             *uses.entry(literal).or_default() += 1;
         }

@@ -1,7 +1,6 @@
 //! Which of a baseline's entries a run looked at. Only those can be called mended.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::model::{Coverage, Report, Rule, Source, Status};

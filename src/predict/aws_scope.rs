@@ -1,8 +1,7 @@
 //! The AWS account and region of each resource, as far as the ARNs in the state show them.
 
-use std::collections::{HashMap, HashSet};
-
 use compact_str::CompactString;
+use foldhash::{HashMap, HashSet};
 
 use super::Instance;
 use crate::compare::AwsScope;
@@ -11,7 +10,7 @@ use crate::model::ProviderRef;
 /// What a resource does not show itself comes from those with the same provider configuration, if they all agree.
 pub(super) fn assign(instances: &mut [Instance<'_>]) {
     let is_aws = |instance: &&mut Instance<'_>| instance.resource.provider.name.starts_with("aws");
-    let mut seen: HashMap<&ProviderRef, [HashSet<CompactString>; 2]> = HashMap::new();
+    let mut seen: HashMap<&ProviderRef, [HashSet<CompactString>; 2]> = HashMap::default();
     for instance in instances.iter_mut().filter(is_aws) {
         let may_be_argument = |name: &str| instance.writes(name) != Some(false);
         let scope = AwsScope::of(instance.stored(), may_be_argument);

@@ -1,6 +1,6 @@
 //! Arguments that the API copies from a parent where the configuration leaves them out.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Instance;
 use crate::compare::{DifferenceKind, Equivalence};

@@ -7,8 +7,10 @@ mod prediction;
 mod refresh;
 mod world;
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
 
 pub use instance::Instance;
 pub use prediction::{Basis, Prediction};
@@ -46,8 +48,8 @@ impl<'a> PredictedModule<'a> {
         catalog: &'a Catalog,
         live_instances: &'a [LiveInstance],
     ) -> Self {
-        let mut providers = HashMap::new();
-        let mut types = HashMap::new();
+        let mut providers = HashMap::default();
+        let mut types = HashMap::default();
         let instance = |(resource, live_instance): (&'a Resource, &'a LiveInstance)| {
             let (provider, type_name) = (resource.provider.name.as_str(), resource.type_name());
             let facts = types.entry((provider, type_name)).or_insert_with(|| {
@@ -96,27 +98,31 @@ impl<'a> PredictedModule<'a> {
     }
 }
 
-/// Whether an observation shows a resource gone or really changed, judged before anything is predicted.
-pub fn has_drifted(
+/// Tells whether an observation shows a resource gone or really changed, before anything is predicted.
+pub fn drift_test(
     catalog: &Catalog,
-    context: &Context,
-    resource: &Resource,
-    observation: &Observation,
-) -> bool {
-    let Live::Found(live) = &observation.live else {
-        return observation.live == Live::Missing;
-    };
-    let comparison = Comparison {
-        pair: Pair::Live,
-        resources: [&resource.attributes, live],
-        loosely_typed: true,
-        flat: resource.flat,
-        own_prefix: context.own_prefix.as_deref(),
-        aws_scope: None,
-        aliases: &observation.related.aliases,
-    };
-    let schema = catalog.schema(resource.type_name(), &Versions::default());
-    comparison.all(&schema).iter().any(Difference::is_real)
+    context: Arc<Context>,
+) -> impl Fn(&Resource, &Observation) -> bool {
+    let schemas = RefCell::new(HashMap::default());
+    move |resource, observation| {
+        let Live::Found(live) = &observation.live else {
+            return observation.live == Live::Missing;
+        };
+        let comparison = Comparison {
+            pair: Pair::Live,
+            resources: [&resource.attributes, live],
+            loosely_typed: true,
+            flat: resource.flat,
+            own_prefix: context.own_prefix.as_deref(),
+            aws_scope: None,
+            aliases: &observation.related.aliases,
+        };
+        let mut schemas = schemas.borrow_mut();
+        let schema = schemas
+            .entry(resource.address.type_name.clone())
+            .or_insert_with(|| catalog.schema(resource.type_name(), &Versions::default()));
+        comparison.all(schema).iter().any(Difference::is_real)
+    }
 }
 
 fn versions(root_module: &RootModule, catalog: &Catalog, provider: &str) -> Versions {

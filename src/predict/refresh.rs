@@ -1,6 +1,6 @@
 //! What a provider stores when it reads an object, by the catalogue's account of it.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Instance;
 use crate::catalog::{ConditionScope, Drift, Facts, Order, Read, SchemaNode, Stores, values_at};
@@ -75,10 +75,11 @@ impl Refresh<'_, '_> {
             .iter()
             .map(|difference| difference.attribute())
             .collect();
-        let live = self.instance.found().into_iter().flat_map(Value::entries);
+        let live = self.instance.found().unwrap_or(&Value::Null);
         let read = live
-            .filter(|(name, live)| stored[*name] != **live)
-            .filter_map(|(name, live)| {
+            .entries_beside(stored)
+            .filter(|(_, live, stored)| stored.unwrap_or(&Value::Null) != *live)
+            .filter_map(|(name, live, _)| {
                 let place = self.instance.place(name);
                 let is_news = differing.contains(name) || place.facts.drift == Drift::Never;
                 is_news.then(|| (name, self.merged(&place, &stored[name], live)))

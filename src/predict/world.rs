@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+
+use foldhash::{HashMap, HashSet};
 
 use super::{Basis, Instance, Prediction};
 use crate::graph::spellings;
@@ -35,7 +36,7 @@ pub fn predictions<'a>(
         instances,
         positions: addresses.iter().map(AsRef::as_ref).zip(0..).collect(),
         predictions: Vec::new(),
-        triggered: HashSet::new(),
+        triggered: HashSet::default(),
     };
     for round in 1.. {
         world.predictions = vec![OnceCell::new(); instances.len()];
@@ -128,7 +129,7 @@ impl<'a> PredictedValues<'_, 'a> {
 
     /// Whether any trigger fires that had not before.
     fn fire_triggers(&mut self, predictions: &[Prediction<'_>]) -> bool {
-        let mut watchers: HashMap<&Address, Vec<(usize, &Reference)>> = HashMap::new();
+        let mut watchers: HashMap<&Address, Vec<(usize, &Reference)>> = HashMap::default();
         for (position, prediction) in predictions
             .iter()
             .enumerate()

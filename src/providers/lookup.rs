@@ -1,7 +1,8 @@
 //! Finds objects in a collection that an API lists whole, in one answer.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use futures::future::join_all;
 
 use crate::http::{Client, Failure, Request};

@@ -6,7 +6,7 @@ mod aws;
 pub mod opc;
 mod vcd;
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::catalog::{Facts, Grammar, Stores};
 use crate::compare::{Difference, DifferenceKind};

@@ -1,7 +1,6 @@
 //! The few lines that differ between two views of a value that is too large to quote.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use similar::{Algorithm, DiffTag};
 
 use super::text::printable;
@@ -133,7 +132,7 @@ fn aligned(old: &Value, new: &Value) -> Value {
 
 /// For each item, whether it has a counterpart of its own among the others.
 fn also_in(items: &[Value], others: &[Value]) -> Vec<bool> {
-    let mut spare: HashMap<Value, usize> = HashMap::new();
+    let mut spare: HashMap<Value, usize> = HashMap::default();
     for other in others {
         *spare.entry(other.sorted()).or_default() += 1;
     }

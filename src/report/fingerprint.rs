@@ -1,7 +1,6 @@
 //! What a code host knows a finding by, from one run to the next.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -20,7 +19,7 @@ pub fn of(finding: &Finding) -> String {
 
 /// Each finding with `DIGEST:N`, where N counts those that share the digest: a host shows one finding per fingerprint.
 pub fn numbered(findings: &[Finding]) -> impl Iterator<Item = (&Finding, String)> {
-    let mut seen: HashMap<String, usize> = HashMap::new();
+    let mut seen: HashMap<String, usize> = HashMap::default();
     findings.iter().map(move |finding| {
         let mut digest = of(finding);
         digest.truncate(16);

@@ -156,7 +156,9 @@ pub fn render(report: &Report, resolved: &[Resolved]) -> String {
 pub fn print(document: &impl Serialize) -> String {
     let json = serde_json::to_string_pretty(document).expect("a report has only text for keys");
     // A large report is not copied for nothing.
-    if !json.contains(|next| next != '\n' && is_hidden(next)) && !json.contains(COMMAND_ANYWHERE) {
+    let may_hide = json.contains('\u{7f}') || !json.is_ascii();
+    let hides = may_hide && json.contains(|next| next != '\n' && is_hidden(next));
+    if !hides && !json.contains(COMMAND_ANYWHERE) {
         return json + "\n";
     }
     let mut safe = String::with_capacity(json.len() + 1);

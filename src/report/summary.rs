@@ -1,7 +1,8 @@
 //! What several formats say alike, as plain text that each has yet to escape.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::model::{
@@ -240,7 +241,7 @@ pub fn coverage(report: &Report) -> impl Iterator<Item = (&Coverage, Option<Evid
 /// For each provider, the numbers under [`COLUMNS`].
 pub fn by_provider(report: &Report) -> BTreeMap<&str, [usize; 5]> {
     let mut rows: BTreeMap<&str, [usize; 5]> = BTreeMap::new();
-    let mut providers = HashMap::new();
+    let mut providers = HashMap::default();
     for (resource, evidence) in coverage(report) {
         let [checked, .., not_checked] = rows.entry(&resource.provider).or_default();
         *(if evidence.is_some() {

@@ -1,9 +1,10 @@
 //! Gives findings and problems their lines in the configuration.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use crate::files;
 use crate::model::{AttributePath, Excerpt, Location, Remark, Span};

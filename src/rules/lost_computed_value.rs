@@ -1,6 +1,6 @@
 //! `lost-computed-value`: the state lacks a value that the API gave an element, or holds it on another element.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext, sentences};

@@ -1,6 +1,6 @@
 //! `missing`: the live object is gone.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext};
@@ -32,7 +32,7 @@ pub fn check(context: &RuleContext<'_, '_>) -> Vec<FindingBuilder> {
 
 /// The provider configurations of which every object was looked for, and not one found.
 fn wholly_missing<'a>(module: &PredictedModule<'a>) -> Vec<&'a ProviderRef> {
-    let mut accounts: HashMap<_, bool> = HashMap::new();
+    let mut accounts: HashMap<_, bool> = HashMap::default();
     for instance in module
         .stored()
         .iter()

@@ -1,6 +1,6 @@
 //! `name-reference`: a reference by name, not ID. A note while it holds, an error once it misleads or forces a rebuild.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext};
@@ -43,7 +43,7 @@ fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
         findings.extend(entries.iter().filter_map(|entry| unmanaged(context, entry)));
     }
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     findings.retain(|finding| seen.insert(finding.attribute.clone()));
     findings
 }

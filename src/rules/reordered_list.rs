@@ -1,6 +1,6 @@
 //! `reordered-list`: the same elements in another order, where order has no meaning.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext, sentences};
@@ -109,7 +109,7 @@ fn order(context: &InstanceContext<'_, '_>, list: &Difference<'_>, positions: &[
             .map(|&position| &list.right.items()[position])
     };
     let tells_apart = |field: &&str| {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         elements().all(|element| {
             !element[*field].text().is_empty() && seen.insert(element[*field].text())
         })

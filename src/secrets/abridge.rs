@@ -2,8 +2,7 @@
 //!
 //! Values are masked first, because a line alone may not show that it belongs to a secret.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use similar::{Algorithm, DiffOp};
 
 use crate::compare::parse_document;

@@ -1,6 +1,6 @@
 //! Collects the secrets of a root module, so that their copies can be found.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::marks::{Found, Marks};
 use super::scanner::Scanner;
@@ -17,7 +17,7 @@ pub fn gather(module: &PredictedModule<'_>, scanner: &Scanner, found: &mut Found
         of_instance(instance, scanner, found);
     }
 
-    let mut schemas = HashMap::new();
+    let mut schemas = HashMap::default();
     let mut gather = |type_name: &str, value: &Value, marked: &[AttributePath]| {
         let schema = || module.catalog.schema(type_name, &Versions::default());
         let schema = schemas.entry(type_name.to_owned()).or_insert_with(schema);

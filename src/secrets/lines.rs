@@ -1,9 +1,10 @@
 //! Which lines of a whole file may hold a secret.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::marks::Marks;
 use super::{Secrets, assigned_names};
@@ -28,7 +29,7 @@ type IsSecret<'f> = &'f dyn Fn(&str) -> bool;
 
 impl<'s, 'a> SecretLines<'s, 'a> {
     pub fn new(module: &'s PredictedModule<'a>, secrets: &'s Secrets<'s>) -> Self {
-        let mut instances: HashMap<_, Vec<_>> = HashMap::new();
+        let mut instances: HashMap<_, Vec<_>> = HashMap::default();
         for instance in &module.instances {
             instances
                 .entry([instance.resource.type_name(), &instance.address().name])

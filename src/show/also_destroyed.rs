@@ -1,7 +1,8 @@
 //! What is destroyed because one instance is.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use crate::changes::{Changes, Event};
@@ -103,7 +104,7 @@ fn destroyed_with(
 fn effects(changes: &Changes<'_, '_>) -> HashMap<Event, Vec<(Event, EdgeKind)>> {
     let graph = &changes.graph;
     let is_destroyed = |id: InstanceId| graph[id].prediction.action.destroys();
-    let mut effects: HashMap<_, Vec<_>> = HashMap::new();
+    let mut effects: HashMap<_, Vec<_>> = HashMap::default();
     let mut add =
         |cause: Event, effect: Event, edge| effects.entry(cause).or_default().push((effect, edge));
     for (&child, destroy) in &changes.hidden_destroys {

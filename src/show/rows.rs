@@ -1,7 +1,8 @@
 //! A resource's views, attribute by attribute.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::label::{self, RowLabel};
@@ -122,8 +123,8 @@ impl<'a> Views<'_, 'a> {
         let instance = self.instance;
         let mut drafts = Drafts {
             all: Vec::new(),
-            by_path: HashMap::new(),
-            by_value: HashMap::new(),
+            by_path: HashMap::default(),
+            by_value: HashMap::default(),
         };
         drafts.push(self.draft(&name.into()));
         for difference in instance.drift.iter().filter(|it| it.attribute() == name) {

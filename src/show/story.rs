@@ -1,6 +1,6 @@
 //! The chains of causes, in words.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::label;
 use super::spelling::{masked, spell};
@@ -42,7 +42,7 @@ pub fn causes(
                 .collect()
         }
     };
-    let (mut lines, mut told) = (Vec::new(), HashSet::new());
+    let (mut lines, mut told) = (Vec::new(), HashSet::default());
     while let Some(step) = pending.pop() {
         let Step {
             cause: Cause { event, is_certain },

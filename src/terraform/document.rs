@@ -1,10 +1,10 @@
 //! Tells a state from a plan, and both from the files that people hand over by mistake.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
+use foldhash::HashMap;
 use serde_json::value::RawValue;
 
 use super::json::Json;

@@ -1,6 +1,8 @@
 //! The attributes of states up to Terraform 0.11: one map of dotted keys, such as `rule.0.ports.#`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use crate::model::Value;
 

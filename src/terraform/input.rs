@@ -1,9 +1,10 @@
 //! From what the user named to the states, plans and configurations that it stands for.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use foldhash::HashSet;
 use semver::Version;
 
 use super::backend::{Backend, DEFAULT_WORKSPACE};
@@ -187,7 +188,7 @@ impl Inputs {
         workspaces: Vec<Workspace>,
         environment: &BTreeMap<String, String>,
     ) -> Result<Vec<RootModule>> {
-        let (mut root_modules, mut names) = (Vec::new(), HashSet::new());
+        let (mut root_modules, mut names) = (Vec::new(), HashSet::default());
         for Workspace {
             folder,
             working_dir,

@@ -1,8 +1,7 @@
 //! A plan as `terraform show -json` prints it.
 
-use std::collections::{HashMap, HashSet};
-
 use compact_str::CompactString;
+use foldhash::{HashMap, HashSet};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
@@ -126,7 +125,7 @@ pub(super) fn read(json: &Json<'_>) -> Result<Plan> {
         .map(|it| &it.address)
         .collect();
 
-    let (mut changes, mut reads, mut cleanups) = (HashMap::new(), HashMap::new(), 0);
+    let (mut changes, mut reads, mut cleanups) = (HashMap::default(), HashMap::default(), 0);
     for entry in file.resource_changes.into_iter().flatten() {
         if entry.deposed.is_some() {
             cleanups += 1;

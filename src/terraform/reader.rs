@@ -1,9 +1,10 @@
 //! Reads one file, state or configuration, through Terraform where only it can.
 
-use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
 
 use super::backend::Backend;
 use super::command::Terraform;

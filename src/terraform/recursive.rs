@@ -1,7 +1,9 @@
 //! `--recursive`: every workspace of every root module below some folders.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
 
 use super::backend::{Backend, DEFAULT_WORKSPACE};
 use super::discover::{self, Candidate};

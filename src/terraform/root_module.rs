@@ -1,8 +1,9 @@
 //! One root module's state, plan and configuration, brought together.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use foldhash::{HashMap, HashSet};
 use semver::Version;
 
 use super::config::{Configuration, Texts, Variables};

@@ -1,8 +1,9 @@
 //! The state, and its format 4: Terraform 0.12 and later, and OpenTofu.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 use semver::Version;
 use serde::Deserialize;
 
@@ -30,7 +31,7 @@ pub struct State {
 impl State {
     /// Sorts objects into instances. A deposed object counts only where its instance has no other.
     pub(super) fn of(objects: Vec<Resource>, json: &Json<'_>) -> Result<Self> {
-        let mut chosen: HashMap<&Address, usize> = HashMap::with_capacity(objects.len());
+        let mut chosen: HashMap<&Address, usize> = HashMap::default();
         for (position, object) in objects.iter().enumerate() {
             let held = chosen.entry(&object.address).or_insert(position);
             if *held != position && !object.deposed {

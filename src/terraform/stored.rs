@@ -1,7 +1,8 @@
 //! What references resolve to before any API is asked.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 use super::RootModule;
 use super::config::{Outcome, World};

@@ -1,8 +1,9 @@
 //! The files of one workspace, and which workspace a plan belongs to.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
 use std::path::Path;
+
+use foldhash::HashSet;
 
 use super::document::{Document, Named};
 use super::folder::Folder;

@@ -2,9 +2,9 @@
 //! hold it.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::block::{Candidate, Move, MovedBlock, candidates, with_key};
@@ -52,7 +52,7 @@ pub fn choose<'d>(draft: &Draft<'d, '_>, moves: &[Move<'_>], open: &[usize]) -> 
     blocks.sort_by_cached_key(|_, served| Reverse(preference(&served[0].1)));
 
     let checker = Checker::new(draft, moves);
-    let (mut chosen, mut refused, mut made) = (Vec::new(), HashMap::new(), HashSet::new());
+    let (mut chosen, mut refused, mut made) = (Vec::new(), HashMap::default(), HashSet::default());
     for served in blocks.values() {
         let positions = served.iter().map(|(position, _)| *position);
         if positions.clone().any(|position| made.contains(&position)) {
@@ -132,9 +132,9 @@ impl<'c, 'd, 'a> Checker<'c, 'd, 'a> {
             draft,
             moves,
             declared: BlockInstances::count(draft.root_module),
-            sizes: HashMap::new(),
-            occupied: HashSet::new(),
-            removed_modules: HashSet::new(),
+            sizes: HashMap::default(),
+            occupied: HashSet::default(),
+            removed_modules: HashSet::default(),
         };
         for instance in &draft.predicted.instances {
             let address = instance.address();

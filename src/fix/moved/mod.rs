@@ -3,8 +3,9 @@
 mod block;
 mod choice;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 pub use self::block::Move;
@@ -58,7 +59,7 @@ impl MovedBlocks {
     pub fn prove(&self, draft: &Draft<'_, '_>, moves: &[Move<'_>]) -> Result<Texts, SkipReason> {
         let texts = splice::apply(draft.root_module, self.splices.iter().collect());
         let (before, after) = (draft.configuration, draft.configuration.edited(&texts));
-        let mut wanted = HashMap::new();
+        let mut wanted = HashMap::default();
         for (Move { old, new }, outcome) in moves.iter().zip(&self.outcomes) {
             if matches!(outcome, Outcome::Drafted) {
                 wanted.insert(*old, *new);
@@ -136,7 +137,7 @@ struct ImpliedMoves(HashMap<BlockId, [Option<InstanceKey>; 2]>);
 
 impl ImpliedMoves {
     fn of(draft: &Draft<'_, '_>) -> Self {
-        let mut keys = HashMap::new();
+        let mut keys = HashMap::default();
         for instance in draft.predicted.stored() {
             let address = instance.address();
             if let Some(change) = instance.change

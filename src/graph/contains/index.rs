@@ -1,6 +1,6 @@
 //! Parents by place and name, so that a child finds its own without looking at all of them.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::names::parent_keys;
 use super::places::{AccountProof, Configuration, Places, Scope};
@@ -56,8 +56,8 @@ impl<'s> ParentIndex<'s> {
         // Those that Terraform destroys come first, so that the limit leaves out the others.
         parents.sort_by_key(|&id| !graph[id].prediction.action.destroys());
         let mut index = Self {
-            keys: HashMap::new(),
-            parents: HashMap::new(),
+            keys: HashMap::default(),
+            parents: HashMap::default(),
         };
         for parent in parents {
             let keys: Vec<_> = parent_keys(entry, &graph[parent])

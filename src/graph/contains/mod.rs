@@ -5,8 +5,9 @@ mod names;
 mod places;
 mod search;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use self::index::{Filing, ParentIndex};
@@ -82,7 +83,7 @@ pub(super) fn find<'a>(graph: &Graph<'_, 'a>) -> Vec<ParentLink<'a>> {
     }
 
     let places = Places::new(graph);
-    let mut indexes: HashMap<Filing<'_>, ParentIndex<'_>> = HashMap::new();
+    let mut indexes: HashMap<Filing<'_>, ParentIndex<'_>> = HashMap::default();
     let mut links = Vec::new();
     for ((_, child_type), children) in &children {
         let catalog = graph.module(children[0]).catalog;

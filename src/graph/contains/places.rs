@@ -1,7 +1,9 @@
 //! Where an instance is: its provider configuration, account and scope, and what shows that two share them.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::names::texts;
 use crate::catalog::ReferenceEntry;
@@ -200,7 +202,7 @@ impl<'s, 'a> Places<'s, 'a> {
 
     fn common_arn(&self, id: InstanceId) -> ArnScope<'s> {
         let common = self.common_arns.get_or_init(|| {
-            let mut seen: HashMap<_, [BTreeSet<&str>; 2]> = HashMap::new();
+            let mut seen: HashMap<_, [BTreeSet<&str>; 2]> = HashMap::default();
             for id in self.graph.ids() {
                 let arn = own_arn(&self.graph[id]);
                 let [regions, accounts] = seen.entry(self.configuration(id)).or_default();

@@ -1,6 +1,8 @@
 //! Developer apps, and the credentials that they hold.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::collections::{ALL_APPS, APPS, DEVELOPERS};
 use super::listing::all_unreadable;
@@ -24,7 +26,7 @@ async fn list<'p>(
     paths: &BTreeSet<Path<'p>>,
 ) -> Result<Objects<'p>, Failure> {
     if paths.len() <= FEW {
-        return Ok(Objects::new());
+        return Ok(Objects::default());
     }
     let owner_of = |path: &Path<'p>| DEVELOPERS.path_of(&[path[1]]);
     let owners = DEVELOPERS

@@ -1,7 +1,8 @@
 //! Proxies and shared flows with their deployments. Both are bundles, whose revisions belong to the organization.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use futures::future::join_all;
 
 use super::collections::Collection;
@@ -25,7 +26,7 @@ pub async fn observe(
     let paths = names.iter().map(|name| collection.path_of(&[name]));
     let bundles = collection.objects(api, paths.collect()).await;
 
-    let (mut deployed_bundles, mut deployed_revisions) = (BTreeMap::new(), HashSet::new());
+    let (mut deployed_bundles, mut deployed_revisions) = (BTreeMap::new(), HashSet::default());
     for (located, name) in batch.iter().zip(&names) {
         if is_deployment(located)
             && let Ok(bundle) = &bundles[&collection.path_of(&[name])]

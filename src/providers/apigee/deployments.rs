@@ -1,7 +1,8 @@
 //! Which revision runs where. Edge nests its answers, in another way for each path, and X gives one flat list.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use futures::future::join_all;
 use jiff::Timestamp;
 

@@ -1,9 +1,10 @@
 //! Reads the objects of one organization by name.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use futures::future::join_all;
 use jiff::Timestamp;
 use tokio::sync::OnceCell;

@@ -1,8 +1,9 @@
 //! `--unmanaged`: the deployments and target servers of the environments in use, and the bundles deployed there.
 //! Other environments belong to others.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use foldhash::HashSet;
 use futures::future::join_all;
 
 use super::collections::{

@@ -1,9 +1,10 @@
 //! Reads of one account. What several resources need is asked for once.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use tokio::sync::OnceCell;
 
 use super::collection::{Collection, Place};

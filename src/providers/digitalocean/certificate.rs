@@ -1,8 +1,9 @@
 //! Certificates. The API knows them by UUID, and newer states by name.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use futures::future::join_all;
 
 use super::api::Api;

@@ -1,8 +1,8 @@
 //! Finds the objects of one place in as few requests as their number allows.
 
-use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use foldhash::HashMap;
 use futures::stream::{FuturesUnordered, StreamExt};
 
 use super::api::{Api, PER_PAGE};
@@ -28,7 +28,7 @@ pub async fn find(
     place: Place<'_>,
     resources: &[(&'static Kind, &Resource)],
 ) -> Vec<Live> {
-    let mut unseen = HashMap::<_, Vec<_>>::new();
+    let mut unseen = HashMap::<_, Vec<_>>::default();
     for (position, (kind, stored)) in resources.iter().enumerate() {
         let key = stored.attributes[kind.key].text();
         unseen.entry(key).or_default().push(position);

@@ -1,6 +1,6 @@
 //! Firewall policies. A state gives a rule's ports as `port`, or as `port_from` and `port_to`; the API may fill both.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::model::{Resource, Value};
 use crate::providers::view::View;

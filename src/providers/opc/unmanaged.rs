@@ -1,7 +1,6 @@
 //! The objects in the user's own container that no state holds.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use futures::future::join_all;
 
 use super::kinds::{KINDS, Kind};

@@ -1,10 +1,10 @@
 //! Documents and listings, each fetched once.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use tokio::sync::OnceCell;
 
 use super::kind::{Collection, Kind};

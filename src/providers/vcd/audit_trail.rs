@@ -1,7 +1,8 @@
 //! Who last changed a drifted object, and when.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use futures::future::join_all;
 
 use super::inventory::Inventory;
@@ -75,12 +76,12 @@ async fn last_changes(
             .map(|change| (urn, change)))
     };
     let Some(urn) = urns.pop_first() else {
-        return HashMap::new();
+        return HashMap::default();
     };
     // The first answer shows whether the login may read the trail at all.
     let first: Result<_, Failure> = ask(urn).await;
     if first.is_err() {
-        return HashMap::new();
+        return HashMap::default();
     }
     let rest = join_all(urns.into_iter().map(&ask)).await;
     rest.into_iter()

@@ -1,7 +1,8 @@
 //! Where names are looked up: in the VDCs, as the provider does, and in the state.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::api::{Api, Memo};
 use super::kind::{self, Collection, Kind};
@@ -47,8 +48,8 @@ impl<'a> Inventory<'a> {
             api,
             ignored_metadata: IgnoredMetadata::of(&run.settings),
             context,
-            counts: HashMap::new(),
-            managed: HashMap::new(),
+            counts: HashMap::default(),
+            managed: HashMap::default(),
             vdcs: Memo::new(),
             catalogs: Memo::new(),
         };
@@ -174,7 +175,7 @@ impl Vdc {
         ];
         Self {
             uuid: uuid.to_owned(),
-            contents: contents.into(),
+            contents: contents.into_iter().collect(),
         }
     }
 

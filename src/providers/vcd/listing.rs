@@ -1,7 +1,8 @@
 //! Complete listings. Absence from one counts, so a doubtful listing is a failure.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use futures::future::try_join_all;
 use reqwest::Url;
 
@@ -39,7 +40,10 @@ impl Records {
         let identified = records
             .into_iter()
             .filter_map(|record| Some((key(record)?.to_owned(), record.clone())));
-        let (by_uuid, mut by_name) = (BTreeMap::from_iter(identified), HashMap::<_, Vec<_>>::new());
+        let (by_uuid, mut by_name) = (
+            BTreeMap::from_iter(identified),
+            HashMap::<_, Vec<_>>::default(),
+        );
         for (uuid, record) in &by_uuid {
             by_name
                 .entry(record["name"].text().to_lowercase())
@@ -154,7 +158,7 @@ impl Listing {
         session: &Session<'_>,
         first: &Page,
     ) -> Result<Vec<Page>, Failure> {
-        let (mut pages, mut visited) = (Vec::new(), HashSet::new());
+        let (mut pages, mut visited) = (Vec::new(), HashSet::default());
         let mut next = first.next.clone();
         while let Some(position) = next {
             if !visited.insert(position.clone()) || visited.len() as u64 > MOST_PAGES {

@@ -3,7 +3,7 @@
 mod pending;
 mod running;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::FindingBuilder;
 use super::context::{InstanceContext, RuleContext};
@@ -19,7 +19,7 @@ struct BundleIndex<'s, 'a>(HashMap<(&'static str, &'a str), Vec<&'s Instance<'a>
 
 impl<'s, 'a> BundleIndex<'s, 'a> {
     fn of(module: &'s PredictedModule<'a>) -> Self {
-        let mut bundles: HashMap<_, Vec<_>> = HashMap::new();
+        let mut bundles: HashMap<_, Vec<_>> = HashMap::default();
         for instance in module
             .stored()
             .iter()

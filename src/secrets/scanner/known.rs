@@ -1,10 +1,9 @@
 //! Finds known secrets in any text.
 
-use std::collections::HashSet;
-
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use foldhash::HashSet;
 
 use super::Span;
 use crate::model::Value;
@@ -36,7 +35,7 @@ impl KnownSecrets {
             );
             value.children().for_each(|child| collect(child, texts));
         }
-        let mut whole = HashSet::new();
+        let mut whole = HashSet::default();
         secrets
             .iter()
             .for_each(|secret| collect(secret, &mut whole));

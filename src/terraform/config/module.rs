@@ -1,12 +1,13 @@
 //! The blocks of one folder, by name, with overrides applied.
 
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use foldhash::HashSet;
 
 use super::moves::Moves;
 use super::syntax::{Attribute, Block, Body, Expr, Kind};

@@ -1,8 +1,7 @@
 //! The `moved` and `removed` blocks of one module.
 
-use std::collections::{HashMap, HashSet};
-
 use compact_str::CompactString;
+use foldhash::{HashMap, HashSet};
 
 use super::native;
 use super::syntax::{Access, Block, Expr, Kind};

@@ -1,10 +1,11 @@
 //! Follows module calls from the root folder.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 
 use super::module::Module;
 use super::syntax::Block;

@@ -3,7 +3,7 @@
 
 mod references;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::provider_ref;
 use crate::model::{
@@ -22,7 +22,7 @@ pub struct PlanConfiguration {
 
 impl PlanConfiguration {
     pub(super) fn new(configuration: &Value) -> Self {
-        let mut blocks = HashMap::new();
+        let mut blocks = HashMap::default();
         let mut modules = vec![(ModulePath::default(), &configuration["root_module"])];
         while let Some((path, module)) = modules.pop() {
             for block in module["resources"].items() {

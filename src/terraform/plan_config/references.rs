@@ -1,6 +1,6 @@
 //! What the expressions in a plan's outline refer to.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::PlanConfiguration;
 use crate::model::{Address, ModulePath, Reference, Value};
@@ -91,7 +91,7 @@ impl PlanConfiguration {
             return Vec::new();
         };
         let mut pending = vec![(address.module.clone(), &block["expressions"][argument])];
-        let (mut names, mut seen) = (Vec::new(), HashSet::new());
+        let (mut names, mut seen) = (Vec::new(), HashSet::default());
         while let Some((module, expression)) = pending.pop() {
             for text in named_in(expression) {
                 if seen.insert((module.clone(), text)) {

@@ -2,8 +2,9 @@
 
 mod views;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use futures::future::{join_all, try_join_all};
 
 use self::views::Part;

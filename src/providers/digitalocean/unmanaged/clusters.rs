@@ -1,6 +1,6 @@
 //! What Kubernetes clusters, managed or not, keep in the account.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::super::api::Api;
 use super::super::collection::CLUSTERS;

@@ -1,6 +1,6 @@
 //! Objects that need no resource: the account's defaults, and what a managed object makes by itself.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::super::api::Api;
 use super::super::certificate;
@@ -135,7 +135,7 @@ impl<'a> Implied<'a> {
 
     /// The IDs of the droplets that managed autoscale pools keep.
     pub async fn autoscaled(&self, api: &Api<'_>, kind: &Kind) -> Result<HashSet<String>, Failure> {
-        let mut droplets = HashSet::new();
+        let mut droplets = HashSet::default();
         if *kind.collection != DROPLETS {
             return Ok(droplets);
         }

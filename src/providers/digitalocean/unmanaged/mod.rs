@@ -3,8 +3,7 @@
 mod clusters;
 mod implied;
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use futures::future::join_all;
 
 use self::implied::Implied;
@@ -141,7 +140,7 @@ struct Held(HashSet<(String, String)>);
 
 impl Held {
     fn of(managed: &[&Resource]) -> Self {
-        let mut held = HashSet::new();
+        let mut held = HashSet::default();
         for resource in managed {
             let Some(name) = resource.type_name().strip_prefix(PREFIX) else {
                 continue;

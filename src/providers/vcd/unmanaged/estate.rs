@@ -1,7 +1,8 @@
 //! The VDCs and VDC groups in which the resources lie, and what the login sees in any of them.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::http::Failure;
 use crate::model::{Resource, Value};
@@ -65,7 +66,7 @@ impl Estate {
             vms,
             networks,
             gateways,
-            owners: HashMap::new(),
+            owners: HashMap::default(),
         };
         let resources = inventory.run.resources.iter();
         let used = resources
@@ -124,7 +125,7 @@ impl Estate {
         inventory: &Inventory<'_>,
         used: &HashSet<&str>,
     ) -> HashMap<String, Owner> {
-        let mut groups = HashMap::new();
+        let mut groups = HashMap::default();
         for (_, record) in self.networks.iter().chain(self.gateways.iter()) {
             let owner = &record["ownerRef"];
             if let Some(uuid) =

@@ -2,8 +2,7 @@
 
 mod estate;
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use futures::future::join_all;
 
 use self::estate::{Estate, Owner};

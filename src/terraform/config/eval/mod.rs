@@ -18,9 +18,10 @@ mod types;
 mod unify;
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 pub use names::is_secret;
 pub(super) use types::Type;

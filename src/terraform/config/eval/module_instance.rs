@@ -1,10 +1,10 @@
 //! One instance of a module, with what has been computed in it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 
 use super::super::syntax::{Block, Expr};
 use super::super::tree::Node;

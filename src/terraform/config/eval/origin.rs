@@ -1,9 +1,10 @@
 //! Where a value comes from.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use compact_str::CompactString;
+use foldhash::HashSet;
 
 use crate::model::Reference;
 
@@ -66,7 +67,7 @@ impl Origin {
 
     /// Sorted, and each once.
     pub fn references(&self) -> Vec<Reference> {
-        let (mut found, mut seen) = (BTreeSet::new(), HashSet::new());
+        let (mut found, mut seen) = (BTreeSet::new(), HashSet::default());
         let mut pending: Vec<_> = self.sources.iter().collect();
         while let Some(sources) = pending.pop() {
             match &**sources {

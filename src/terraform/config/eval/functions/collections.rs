@@ -1,6 +1,6 @@
 //! The functions that rearrange collections. Each element keeps its own origin, and may be unknown.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::super::operators::equal;
 use super::super::term::{Evaluated, Invalid, MOST_WEIGHT, Shape, Term};
@@ -117,7 +117,7 @@ fn rearrange(name: &str, arguments: &[Term]) -> Option<Term> {
             Some(Term::sequence(Shape::Uniform, items))
         }
         ("distinct", [all]) => {
-            let (mut seen, mut items) = (HashSet::new(), unify(&all.items()?)?);
+            let (mut seen, mut items) = (HashSet::default(), unify(&all.items()?)?);
             items.retain(|item| seen.insert(item.known()));
             (!seen.contains(&None)).then(|| Term::sequence(Shape::Uniform, items))
         }

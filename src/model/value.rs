@@ -1,4 +1,5 @@
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -23,8 +24,21 @@ pub enum Value {
 }
 
 /// Entries sorted by key. Of two with one key, the later stands.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, Eq, PartialOrd, Ord)]
 pub struct Map(Arc<[(CompactString, Value)]>);
+
+/// The views of an unchanged resource share one map, which `Arc` would compare entry by entry.
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+impl Hash for Map {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
 
 impl Map {
     fn of(mut entries: Vec<(CompactString, Value)>) -> Self {

@@ -12,6 +12,7 @@ mod graph;
 mod history;
 mod http;
 mod model;
+mod parallel;
 mod phrase;
 mod policy;
 mod predict;

@@ -1,7 +1,7 @@
-//! Reads many root modules side by side, and shows the progress on a terminal.
+//! Work on several threads, which goes on without any that cannot start.
 
 use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::thread::{self, ScopedJoinHandle};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tracing::Level;
@@ -19,7 +19,22 @@ pub fn parser_thread() -> thread::Builder {
     thread::Builder::new().stack_size(PARSER_STACK_BYTES)
 }
 
-/// The results, in the order of the items.
+/// Runs `elsewhere` on a thread of its own, and `here` on this one.
+pub fn join<A: Send, B>(elsewhere: impl Fn() -> A + Sync, here: impl FnOnce() -> B) -> (A, B) {
+    thread::scope(|scope| {
+        let thread = parser_thread().spawn_scoped(scope, &elsewhere);
+        let own = here();
+        (thread.map_or_else(|_| elsewhere(), result), own)
+    })
+}
+
+fn result<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// The results, in the order of the items. A terminal shows the progress.
 pub fn map<T: Send, R: Send>(
     activity: &'static str,
     items: Vec<T>,
@@ -43,13 +58,7 @@ pub fn map<T: Send, R: Send>(
             .map_while(|_| parser_thread().spawn_scoped(scope, drain).ok())
             .collect();
         let mut results = drain();
-        for thread in threads {
-            results.extend(
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            );
-        }
+        results.extend(threads.into_iter().flat_map(result));
         results
     });
     results.sort_by_key(|(position, _)| *position);

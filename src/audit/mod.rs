@@ -102,10 +102,12 @@ impl Audit {
             .root_modules
             .iter()
             .zip(&self.loaded_settings)
-            .zip(&self.live.live_instances);
+            .zip(&self.live.live_instances)
+            .enumerate();
         root_modules
-            .map(|((root_module, rules), live_instances)| {
-                PredictedModule::predict(root_module, &rules.catalog, live_instances)
+            .map(|(index, ((root_module, rules), live_instances))| {
+                let provisional = self.live.provisional.get(&index);
+                PredictedModule::predict(root_module, &rules.catalog, live_instances, provisional)
             })
             .collect()
     }

@@ -9,17 +9,19 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::{LoadedSettings, Options, Targets};
+use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::files;
 use crate::model::{
     Account, Connection, Context, Live, LiveInstance, ProviderBlock, ProviderRef, Remark,
     UnmanagedObject, Value,
 };
+use crate::predict::{self, Provisional};
 use crate::providers::{self, Group};
 use crate::snapshot::Snapshot;
 use crate::terraform::config::Evaluator;
 use crate::terraform::{Plan, RootModule, Stored};
-use crate::{predict, quirks};
+use crate::{parallel, quirks};
 
 #[derive(Clone)]
 pub enum LiveSource {
@@ -32,6 +34,8 @@ pub enum LiveSource {
 pub struct LiveResults {
     /// For each root module, one for each resource.
     pub live_instances: Vec<Vec<LiveInstance>>,
+    /// What was worked out during the wait for the APIs, by the position of its root module.
+    pub provisional: HashMap<usize, Provisional>,
     pub accounts: Vec<Account>,
     pub snapshot: Option<String>,
     pub remarks: Vec<Remark>,
@@ -125,7 +129,29 @@ pub fn observe(
             &files::display(path),
             &Snapshot::load(path)?,
         ),
-        LiveSource::Apis(network) => live.ask(root_modules, rules, &wanted, network, options)?,
+        LiveSource::Apis(network) => {
+            let catalogs: Vec<_> = rules.iter().map(|rules| &rules.catalog).collect();
+            let unobserved = &live.live_instances;
+            let asking = || {
+                ask(
+                    root_modules,
+                    &catalogs,
+                    unobserved,
+                    &wanted,
+                    network,
+                    options,
+                )
+            };
+            let outcome = if wanted.is_empty() {
+                asking()
+            } else {
+                let meanwhile = || provisional(root_modules, &catalogs, unobserved);
+                let outcome;
+                (outcome, live.provisional) = parallel::join(asking, meanwhile);
+                outcome
+            };
+            live.add(&wanted, outcome?);
+        }
     }
     Ok(live)
 }
@@ -157,49 +183,64 @@ fn provider_block(
     }
 }
 
-impl LiveResults {
-    fn ask(
-        &mut self,
-        root_modules: &[RootModule],
-        rules: &[Rc<LoadedSettings>],
-        wanted: &Wanted<'_>,
-        network: &providers::Options,
-        options: &Options,
-    ) -> Result<()> {
-        let all_managed: Vec<_> = root_modules
+/// Asks the APIs about the wanted resources.
+fn ask(
+    root_modules: &[RootModule],
+    catalogs: &[&Catalog],
+    unobserved: &[Vec<LiveInstance>],
+    wanted: &Wanted<'_>,
+    network: &providers::Options,
+    options: &Options,
+) -> Result<providers::Outcome> {
+    let all_managed: Vec<_> = root_modules
+        .iter()
+        .flat_map(|root_module| &root_module.resources)
+        .collect();
+    let drift_tests: Vec<_> = wanted
+        .values()
+        .map(|places| {
+            let (root_module, position) = places[0];
+            let context = Arc::clone(&unobserved[root_module][position].context);
+            predict::drift_test(catalogs[root_module], context)
+        })
+        .collect();
+    let groups =
+        wanted
             .iter()
-            .flat_map(|root_module| &root_module.resources)
-            .collect();
-        let drift_tests: Vec<_> = wanted
-            .values()
-            .map(|places| {
-                let (root_module, position) = places[0];
-                let context = Arc::clone(&self.live_instances[root_module][position].context);
-                predict::drift_test(&rules[root_module].catalog, context)
-            })
-            .collect();
-        let groups =
-            wanted
-                .iter()
-                .zip(&drift_tests)
-                .map(|(((provider, block, _), places), has_drifted)| Group {
-                    all_managed: options.unmanaged.then_some(&all_managed),
-                    has_drifted,
-                    provider,
-                    block,
-                    folders: places
-                        .iter()
-                        .map(|&(root_module, _)| root_modules[root_module].folder.path.as_path())
-                        .collect(),
-                    resources: places
-                        .iter()
-                        .map(|&(root_module, position)| {
-                            &root_modules[root_module].resources[position]
-                        })
-                        .collect(),
-                });
-        let outcome =
-            providers::observe(&groups.collect::<Vec<_>>(), &options.environment, network)?;
+            .zip(&drift_tests)
+            .map(|(((provider, block, _), places), has_drifted)| Group {
+                all_managed: options.unmanaged.then_some(&all_managed),
+                has_drifted,
+                provider,
+                block,
+                folders: places
+                    .iter()
+                    .map(|&(root_module, _)| root_modules[root_module].folder.path.as_path())
+                    .collect(),
+                resources: places
+                    .iter()
+                    .map(|&(root_module, position)| &root_modules[root_module].resources[position])
+                    .collect(),
+            });
+    providers::observe(&groups.collect::<Vec<_>>(), &options.environment, network)
+}
+
+fn provisional(
+    root_modules: &[RootModule],
+    catalogs: &[&Catalog],
+    unobserved: &[Vec<LiveInstance>],
+) -> HashMap<usize, Provisional> {
+    let of = |(index, root_module): (usize, _)| {
+        Some((
+            index,
+            Provisional::of(root_module, catalogs[index], &unobserved[index])?,
+        ))
+    };
+    root_modules.iter().enumerate().filter_map(of).collect()
+}
+
+impl LiveResults {
+    fn add(&mut self, wanted: &Wanted<'_>, outcome: providers::Outcome) {
         self.requests = outcome.requests;
         for (places, observed) in wanted.values().zip(outcome.groups) {
             for (&(root_module, position), observation) in places.iter().zip(observed.observations)
@@ -222,7 +263,6 @@ impl LiveResults {
                 .collect();
             self.remarks.extend(remarks);
         }
-        Ok(())
     }
 
     fn replay(

@@ -251,7 +251,7 @@ struct OldWorld<'s, 'a> {
 }
 
 impl World for OldWorld<'_, '_> {
-    fn outcome(&self, address: &Address, configured: Option<&Configured>) -> Option<Outcome> {
+    fn outcome(&self, address: &Address, configured: Option<&Rc<Configured>>) -> Option<Outcome> {
         match self.old.graph.find(self.near, address) {
             Some(id) => Some(Outcome {
                 value: self.old.object(id).clone(),

@@ -54,7 +54,7 @@ struct AsWritten<'e, 'a> {
 }
 
 impl World for AsWritten<'_, '_> {
-    fn outcome(&self, address: &Address, configured: Option<&Configured>) -> Option<Outcome> {
+    fn outcome(&self, address: &Address, configured: Option<&Rc<Configured>>) -> Option<Outcome> {
         let Some(configured) = configured else {
             return self.stored.outcome(address, None);
         };

@@ -164,7 +164,7 @@ impl Fixer<'_, '_> {
     }
 
     fn predict<'r>(&'r self, root_module: &'r RootModule) -> PredictedModule<'r> {
-        PredictedModule::predict(root_module, self.module.catalog, self.live_instances)
+        PredictedModule::predict(root_module, self.module.catalog, self.live_instances, None)
     }
 
     fn findings(&self, module: PredictedModule<'_>) -> Vec<Finding> {

@@ -8,7 +8,7 @@ use compact_str::CompactString;
 use super::{Address, AttributePath, Mode, Value};
 
 /// A resource block, evaluated for one instance.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Configured {
     /// Without meta-arguments. Nested blocks of one type, `dynamic` ones included, are one list of maps.
     pub arguments: BTreeMap<CompactString, Argument>,
@@ -26,7 +26,7 @@ impl Configured {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Argument {
     pub value: Value,
     /// Some of it comes from a sensitive variable or attribute.
@@ -76,7 +76,7 @@ pub struct Reference {
     pub attribute: Option<CompactString>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lifecycle {
     /// `ignore_changes = all` is the empty path.
     pub ignore_changes: Vec<AttributePath>,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::provisional::Agreement;
 use super::{Basis, Prediction, TypeFacts, refresh};
 use crate::catalog::{ConditionScope, Drift, Read, SchemaNode, Versions};
 use crate::compare::{AwsScope, Comparison, Difference, Pair};
@@ -30,6 +31,7 @@ pub struct Instance<'a> {
     /// The state against live.
     pub drift: Vec<Difference<'a>>,
     pub prediction: Prediction<'a>,
+    pub(super) agreement: Option<&'a Agreement>,
 }
 
 impl<'a> Instance<'a> {
@@ -54,6 +56,7 @@ impl<'a> Instance<'a> {
             refreshed: resource.attributes.clone(),
             drift: Vec::new(),
             prediction: Prediction::default(),
+            agreement: None,
         };
         if let Some(live) = instance.found() {
             instance.drift = instance

@@ -1,9 +1,11 @@
 //! What the next plan holds: taken from the plan, or worked out from the configuration and live. No I/O of its own.
 
 mod aws_scope;
+mod evaluation;
 mod inherited;
 mod instance;
 mod prediction;
+mod provisional;
 mod refresh;
 mod world;
 
@@ -14,6 +16,7 @@ use foldhash::HashMap;
 
 pub use instance::Instance;
 pub use prediction::{Basis, Prediction};
+pub use provisional::Provisional;
 
 use crate::catalog::{Catalog, SchemaNode, Versions};
 use crate::compare::{Comparison, Difference, Pair};
@@ -42,44 +45,21 @@ struct TypeFacts<'a> {
 }
 
 impl<'a> PredictedModule<'a> {
-    /// `live_instances` has one entry for each of the root module's resources.
+    /// `live_instances` has one entry for each of the root module's resources. `provisional` must be of this very root
+    /// module.
     pub fn predict(
         root_module: &'a RootModule,
         catalog: &'a Catalog,
         live_instances: &'a [LiveInstance],
+        provisional: Option<&'a Provisional>,
     ) -> Self {
-        let mut providers = HashMap::default();
-        let mut types = HashMap::default();
-        let instance = |(resource, live_instance): (&'a Resource, &'a LiveInstance)| {
-            let (provider, type_name) = (resource.provider.name.as_str(), resource.type_name());
-            let facts = types.entry((provider, type_name)).or_insert_with(|| {
-                let versions = providers
-                    .entry(provider)
-                    .or_insert_with(|| versions(root_module, catalog, provider))
-                    .clone();
-                let audited = catalog.is_audited(provider, type_name);
-                TypeFacts {
-                    schema: catalog.schema(type_name, &versions),
-                    versions,
-                    audited,
-                }
-            });
-            Instance::new(root_module, resource, live_instance, facts.clone())
-        };
-        let mut instances: Vec<_> = root_module
-            .resources
-            .iter()
-            .zip(live_instances)
-            .chain(
-                root_module
-                    .added()
-                    .into_iter()
-                    .zip(std::iter::repeat(&*NOT_OBSERVED)),
-            )
-            .map(instance)
-            .collect();
-        aws_scope::assign(&mut instances);
-        let (predictions, problems) = world::predictions(root_module, &instances);
+        let mut instances = instances(root_module, catalog, live_instances);
+        let agreements = provisional.into_iter().flat_map(|it| &it.agreements);
+        for (instance, agreement) in instances.iter_mut().zip(agreements) {
+            instance.agreement = agreement.as_ref();
+        }
+        let evaluation = provisional.map(|it| &it.evaluation);
+        let (predictions, problems) = world::predictions(root_module, &instances, evaluation);
         for (instance, prediction) in instances.iter_mut().zip(predictions) {
             instance.conclude(prediction);
         }
@@ -96,6 +76,46 @@ impl<'a> PredictedModule<'a> {
     pub fn stored(&self) -> &[Instance<'a>] {
         &self.instances[..self.root_module.resources.len()]
     }
+}
+
+/// The instances, yet without their predictions.
+fn instances<'a>(
+    root_module: &'a RootModule,
+    catalog: &'a Catalog,
+    live_instances: &'a [LiveInstance],
+) -> Vec<Instance<'a>> {
+    let mut providers = HashMap::default();
+    let mut types = HashMap::default();
+    let instance = |(resource, live_instance): (&'a Resource, &'a LiveInstance)| {
+        let (provider, type_name) = (resource.provider.name.as_str(), resource.type_name());
+        let facts = types.entry((provider, type_name)).or_insert_with(|| {
+            let versions = providers
+                .entry(provider)
+                .or_insert_with(|| versions(root_module, catalog, provider))
+                .clone();
+            let audited = catalog.is_audited(provider, type_name);
+            TypeFacts {
+                schema: catalog.schema(type_name, &versions),
+                versions,
+                audited,
+            }
+        });
+        Instance::new(root_module, resource, live_instance, facts.clone())
+    };
+    let mut instances: Vec<_> = root_module
+        .resources
+        .iter()
+        .zip(live_instances)
+        .chain(
+            root_module
+                .added()
+                .into_iter()
+                .zip(std::iter::repeat(&*NOT_OBSERVED)),
+        )
+        .map(instance)
+        .collect();
+    aws_scope::assign(&mut instances);
+    instances
 }
 
 /// Tells whether an observation shows a resource gone or really changed, before anything is predicted.

@@ -40,15 +40,15 @@ pub enum Basis {
 }
 
 impl<'a> Prediction<'a> {
-    pub(super) fn of(instance: &Instance<'a>, configured: Option<&Configured>) -> Self {
+    pub(super) fn of(instance: &Instance<'a>, configured: Option<&Rc<Configured>>) -> Self {
         quirks::adjust_prediction(
             instance,
             Self::of_arguments(instance, configured),
-            configured,
+            configured.map(AsRef::as_ref),
         )
     }
 
-    fn of_arguments(instance: &Instance<'a>, configured: Option<&Configured>) -> Self {
+    fn of_arguments(instance: &Instance<'a>, configured: Option<&Rc<Configured>>) -> Self {
         let untouched = |basis| Self {
             basis,
             desired: instance.refreshed.clone(),
@@ -149,19 +149,14 @@ impl<'a> Prediction<'a> {
         }
     }
 
-    fn configured(instance: &Instance<'a>, configured: &Configured) -> Self {
-        let refreshed = &instance.refreshed;
-        let unwritten = refreshed
-            .entries()
-            .filter(|(name, _)| !configured.arguments.contains_key(*name));
-        let unwritten =
-            unwritten.filter_map(|(name, value)| Some((name, left_out(instance, name, value)?)));
-        let wanted: Vec<_> = written(configured).chain(unwritten).collect();
-        let desired = refreshed.with(wanted.iter().cloned());
-        let compare = |(name, _): &(&str, Value)| {
-            instance.compare(Pair::Configured, [refreshed, &desired], name)
+    fn configured(instance: &Instance<'a>, configured: &Rc<Configured>) -> Self {
+        let agreed = instance
+            .agreement
+            .and_then(|agreement| agreement.desired(configured, &instance.refreshed));
+        let (desired, mut pending) = match agreed {
+            Some(desired) => (desired.clone(), Vec::new()),
+            None => compare_with_block(instance, configured),
         };
-        let mut pending: Vec<_> = wanted.iter().flat_map(compare).collect();
         pending.retain(|it| {
             ![&it.left_path, &it.right_path]
                 .into_iter()
@@ -282,6 +277,25 @@ impl<'a> Prediction<'a> {
             .iter()
             .filter(move |difference| difference.attribute() == name)
     }
+}
+
+/// The object that the block asks for, and how the refreshed one differs from it.
+pub(super) fn compare_with_block<'a>(
+    instance: &Instance<'a>,
+    configured: &Configured,
+) -> (Value, Vec<Difference<'a>>) {
+    let refreshed = &instance.refreshed;
+    let unwritten = refreshed
+        .entries()
+        .filter(|(name, _)| !configured.arguments.contains_key(*name));
+    let unwritten =
+        unwritten.filter_map(|(name, value)| Some((name, left_out(instance, name, value)?)));
+    let wanted: Vec<_> = written(configured).chain(unwritten).collect();
+    let desired = refreshed.with(wanted.iter().cloned());
+    let compare =
+        |(name, _): &(&str, Value)| instance.compare(Pair::Configured, [refreshed, &desired], name);
+    let differences = wanted.iter().flat_map(compare).collect();
+    (desired, differences)
 }
 
 fn written(configured: &Configured) -> impl Iterator<Item = (&str, Value)> {

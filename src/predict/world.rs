@@ -2,23 +2,26 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::evaluation::{Block, Evaluation};
 use super::{Basis, Instance, Prediction};
 use crate::graph::spellings;
 use crate::model::{Action, Address, Configured, Reason, Reference, Value};
 use crate::quirks;
-use crate::terraform::config::{Configuration, Declared, Evaluator, Outcome, Problem, World};
+use crate::terraform::config::{Configuration, Outcome, Problem, World};
 use crate::terraform::{RootModule, Stored};
 
 /// A trigger may replace what another resource refers to, which may be a trigger in turn.
 const MOST_ROUNDS: usize = 8;
 
-/// A prediction for each instance, and what the evaluator could not do.
+/// A prediction for each instance, and what the evaluator could not do. `earlier` is used where it still holds.
 pub fn predictions<'a>(
     root_module: &RootModule,
     instances: &[Instance<'a>],
+    earlier: Option<&Evaluation>,
 ) -> (Vec<Prediction<'a>>, Vec<Problem>) {
     let Some(configuration) = &root_module.configuration else {
         return (
@@ -29,61 +32,64 @@ pub fn predictions<'a>(
             Vec::new(),
         );
     };
-    let may_delete = root_module.plan.is_none() && configuration.is_complete();
     let addresses = declared_addresses(root_module, configuration, instances);
-    let mut world = PredictedValues {
-        stored: Stored::new(root_module),
-        instances,
-        positions: addresses.iter().map(AsRef::as_ref).zip(0..).collect(),
-        predictions: Vec::new(),
-        triggered: HashSet::default(),
-    };
+    let mut world = PredictedValues::new(root_module, instances, &addresses);
     for round in 1.. {
-        world.predictions = vec![OnceCell::new(); instances.len()];
-        let evaluator = Evaluator::new(configuration, &root_module.variables, &world);
-        let declared: Vec<_> = addresses
-            .iter()
-            .map(|address| evaluator.resource(address))
-            .collect();
-        let undeclared = declared
-            .iter()
-            .zip(&addresses)
-            .filter(|(declared, _)| may_delete && matches!(declared, Declared::No));
-        let mut dropped_by: HashMap<_, _> = undeclared
-            .map(|(_, address)| (address, evaluator.repetition_variables(address)))
-            .collect();
-        let problems = evaluator.problems();
-        drop(evaluator);
-        let prediction = |(position, declared): (usize, Declared)| match declared {
-            Declared::Yes(configured) => {
+        world.predictions.fill(OnceCell::new());
+        let evaluation = match earlier.filter(|earlier| earlier.holds_in(&world)) {
+            Some(earlier) => Cow::Borrowed(earlier),
+            None => Cow::Owned(Evaluation::of(
+                root_module,
+                configuration,
+                &addresses,
+                &world,
+            )),
+        };
+        let prediction = |(position, block): (usize, &Block)| match block {
+            Block::Declared(configured) => {
                 let known = world.predictions[position].take();
-                let prediction = known.unwrap_or_else(|| world.prediction(position, &configured));
+                let prediction = known.unwrap_or_else(|| world.prediction(position, configured));
                 Prediction {
-                    configured: Some(configured),
+                    configured: Some(Rc::clone(configured)),
                     ..prediction
                 }
             }
-            Declared::No
-                if may_delete
-                    && let Some(action) =
-                        configuration.action_if_undeclared(&addresses[position]) =>
-            {
-                Prediction {
-                    basis: Basis::Configuration,
-                    action,
-                    dropped_by: dropped_by.remove(&addresses[position]).unwrap_or_default(),
-                    ..Prediction::default()
-                }
-            }
-            Declared::No | Declared::Unknown => Prediction::of(&instances[position], None),
+            Block::Dropped { action, variables } => Prediction {
+                basis: Basis::Configuration,
+                action: *action,
+                dropped_by: variables.clone(),
+                ..Prediction::default()
+            },
+            Block::Unknown => Prediction::of(&instances[position], None),
         };
-        let predictions: Vec<_> = declared.into_iter().enumerate().map(prediction).collect();
+        let predictions: Vec<_> = evaluation
+            .blocks
+            .iter()
+            .enumerate()
+            .map(prediction)
+            .collect();
         if root_module.plan.is_some() || round == MOST_ROUNDS || !world.fire_triggers(&predictions)
         {
-            return (predictions, problems);
+            return (predictions, evaluation.problems.clone());
         }
     }
     unreachable!("the last round returns")
+}
+
+/// The evaluation that [`predictions`] starts with.
+pub fn first_evaluation(
+    root_module: &RootModule,
+    instances: &[Instance<'_>],
+) -> Option<Evaluation> {
+    let configuration = root_module.configuration.as_ref()?;
+    let addresses = declared_addresses(root_module, configuration, instances);
+    let world = PredictedValues::new(root_module, instances, &addresses);
+    Some(Evaluation::of(
+        root_module,
+        configuration,
+        &addresses,
+        &world,
+    ))
 }
 
 /// Each instance's address after the `moved` blocks, which a plan has followed already. An object stays where it is
@@ -109,13 +115,28 @@ struct PredictedValues<'s, 'a> {
     stored: Stored<'s>,
     instances: &'s [Instance<'a>],
     positions: HashMap<&'s Address, usize>,
+    /// Those that a reference has asked for in this round.
     predictions: Vec<OnceCell<Prediction<'a>>>,
     /// The instances that `replace_triggered_by` replaces.
     triggered: HashSet<usize>,
 }
 
-impl<'a> PredictedValues<'_, 'a> {
-    fn prediction(&self, position: usize, configured: &Configured) -> Prediction<'a> {
+impl<'s, 'a> PredictedValues<'s, 'a> {
+    fn new(
+        root_module: &'s RootModule,
+        instances: &'s [Instance<'a>],
+        addresses: &'s [Cow<'_, Address>],
+    ) -> Self {
+        Self {
+            stored: Stored::new(root_module),
+            instances,
+            positions: addresses.iter().map(AsRef::as_ref).zip(0..).collect(),
+            predictions: vec![OnceCell::new(); instances.len()],
+            triggered: HashSet::default(),
+        }
+    }
+
+    fn prediction(&self, position: usize, configured: &Rc<Configured>) -> Prediction<'a> {
         let prediction = Prediction::of(&self.instances[position], Some(configured));
         match self.triggered.contains(&position) {
             true => Prediction {
@@ -170,7 +191,7 @@ impl<'a> PredictedValues<'_, 'a> {
 }
 
 impl World for PredictedValues<'_, '_> {
-    fn outcome(&self, address: &Address, configured: Option<&Configured>) -> Option<Outcome> {
+    fn outcome(&self, address: &Address, configured: Option<&Rc<Configured>>) -> Option<Outcome> {
         if let Some(change) = self.stored.root_module.change(address) {
             let is_new = matches!(
                 change.action,

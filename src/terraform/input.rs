@@ -13,11 +13,11 @@ use super::document::{Document, Named, holds_saved_plan};
 use super::folder::Folder;
 use super::reader::{Reader, STDIN, is_stdin, no_state, not_a_plan};
 use super::workspace::{self, Workspace};
-use super::{Plan, RootModule, parallel};
+use super::{Plan, RootModule};
 use crate::error::{Error, Result};
-use crate::files;
 use crate::model::Remark;
 use crate::phrase::place;
+use crate::{files, parallel};
 
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {

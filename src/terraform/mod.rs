@@ -11,7 +11,6 @@ pub mod folder;
 mod input;
 mod json;
 mod legacy_state;
-mod parallel;
 mod plan;
 mod plan_config;
 mod provider_ref;

@@ -10,11 +10,11 @@ use super::discover::{self, Candidate};
 use super::folder::Folder;
 use super::reader::{Reader, is_stdin};
 use super::workspace::{self, Workspace};
-use super::{Inputs, RootModule, parallel};
+use super::{Inputs, RootModule};
 use crate::error::{Error, Result};
-use crate::files;
 use crate::model::{SkipReason, SkippedRoot};
 use crate::phrase::place;
+use crate::{files, parallel};
 
 /// A folder that may be a root module, and what has been read of it.
 struct Root {

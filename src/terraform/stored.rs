@@ -1,6 +1,7 @@
 //! What references resolve to before any API is asked.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -36,7 +37,7 @@ impl<'a> Stored<'a> {
 }
 
 impl World for Stored<'_> {
-    fn outcome(&self, address: &Address, _: Option<&Configured>) -> Option<Outcome> {
+    fn outcome(&self, address: &Address, _: Option<&Rc<Configured>>) -> Option<Outcome> {
         Some(Outcome {
             value: self.get(address)?.attributes.clone(),
             is_new: false,

@@ -31,6 +31,7 @@ mod plan_drift;
 mod plans;
 mod recursive;
 mod refactoring;
+mod refreshed;
 mod refusals;
 mod reports;
 mod secrets;

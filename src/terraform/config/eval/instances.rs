@@ -229,7 +229,7 @@ impl<'a> Evaluator<'a> {
                 Declared::Unknown
             };
             let configured = if let Declared::Yes(configured) = &declared {
-                Some(&**configured)
+                Some(configured)
             } else {
                 None
             };

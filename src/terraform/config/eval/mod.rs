@@ -43,12 +43,12 @@ pub trait World {
     /// The object as it will be after apply, given its evaluated block where there is one; for a data source, what
     /// the state holds. Asked at most once for each instance. After `None` for index 0 it is asked for the address
     /// without a key, and the reverse, since Terraform takes the two for one object.
-    fn outcome(&self, address: &Address, configured: Option<&Configured>) -> Option<Outcome>;
+    fn outcome(&self, address: &Address, configured: Option<&Rc<Configured>>) -> Option<Outcome>;
 
     fn is_secret(&self, address: &Address, attribute: &str) -> bool;
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     pub value: Value,
     /// It is being created or replaced, so what it lacks will be known after apply.
@@ -202,7 +202,7 @@ impl<'a> Evaluator<'a> {
 struct Nowhere;
 
 impl World for Nowhere {
-    fn outcome(&self, _: &Address, _: Option<&Configured>) -> Option<Outcome> {
+    fn outcome(&self, _: &Address, _: Option<&Rc<Configured>>) -> Option<Outcome> {
         None
     }
 

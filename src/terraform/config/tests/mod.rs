@@ -33,7 +33,7 @@ struct Estate {
 }
 
 impl World for Estate {
-    fn outcome(&self, address: &Address, configured: Option<&Configured>) -> Option<Outcome> {
+    fn outcome(&self, address: &Address, configured: Option<&Rc<Configured>>) -> Option<Outcome> {
         self.asked.borrow_mut().push(address.to_string());
         if address.name == "unindexed" && address.key.is_some() {
             return None;

@@ -11,8 +11,8 @@ mod output;
 mod output_files;
 mod show;
 
-use std::process::ExitCode;
-use std::thread;
+use std::process;
+use std::thread::{self, JoinHandle};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -74,25 +74,28 @@ enum ExitStatus {
     Incomplete,
 }
 
-pub fn main() -> ExitCode {
+pub fn main() -> ! {
     let cli = Cli::try_parse().unwrap_or_else(|error| output::exit_with_usage(&error));
     if cli.verbose {
         output::log_requests();
     }
-    let outcome = match thread::Builder::new()
+    // The process ends on that thread, which is faster than ending the thread first.
+    let worker = thread::Builder::new()
         .stack_size(STACK_BYTES)
-        .spawn(|| run(cli.command))
-    {
-        Ok(worker) => worker
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(cause) => Err(Error::new(
+        .spawn(|| exit(run(cli.command)));
+    match worker.map(JoinHandle::<()>::join) {
+        Ok(Ok(())) => unreachable!("the worker ends the process"),
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(cause) => exit(Err(Error::new(
             "tfaudit",
             format_args!("cannot start: {cause}"),
             "raise the memory limit",
-        )),
-    };
-    ExitCode::from(match outcome {
+        ))),
+    }
+}
+
+fn exit(outcome: Result<ExitStatus>) -> ! {
+    process::exit(match outcome {
         Ok(ExitStatus::Passed) => 0,
         Ok(ExitStatus::Failed) => 1,
         Err(error) => {

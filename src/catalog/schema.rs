@@ -123,6 +123,12 @@ impl<'a> SchemaNode<'a> {
         })
     }
 
+    /// Whether the API assigns any value of the type.
+    pub fn has_assigned(&self) -> bool {
+        let mut of_type = self.node.of_type.iter();
+        of_type.any(|applicable| applicable.entry.assigned == Some(true))
+    }
+
     /// Whether an entry says what is equal below this attribute, which shows that a text here is a document.
     pub fn has_entries_inside(&self) -> bool {
         let inside = format!("{}.", self.path());

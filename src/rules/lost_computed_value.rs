@@ -52,6 +52,9 @@ fn explain_unread<'a>(context: &InstanceContext<'_, 'a>, diff: &FalseDiff<'a>) -
 
 pub(super) fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuilder> {
     let instance = context.instance;
+    if !instance.schema.has_assigned() || instance.prediction.action.leaves_state() {
+        return Vec::new();
+    }
     let live = instance.found().unwrap_or(&instance.refreshed);
     let is_reordered = |name: &str| {
         let mut reordered = context.false_diffs(Rule::ReorderedList);
@@ -72,10 +75,7 @@ pub(super) fn of_instance(context: &InstanceContext<'_, '_>) -> Vec<FindingBuild
     let lists = live
         .entries()
         .filter(|(name, live)| has_blocks(live) && instance.stored()[*name] != **live);
-    lists
-        .filter(|_| !instance.prediction.action.leaves_state())
-        .filter_map(attribute)
-        .collect()
+    lists.filter_map(attribute).collect()
 }
 
 fn has_blocks(value: &Value) -> bool {

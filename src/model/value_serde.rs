@@ -86,7 +86,9 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let mut entries = Vec::new();
+        /// Room for the attributes of most resources, so that the list is not copied as it grows.
+        const USUAL_ENTRIES: usize = 36;
+        let mut entries = Vec::with_capacity(USUAL_ENTRIES);
         while let Some(key) = map.next_key::<CompactString>()? {
             if entries.is_empty() && key == EXACT_NUMBER {
                 return exact(&map.next_value::<CompactString>()?);

@@ -14,6 +14,10 @@ use super::syntax::{Access, Attribute, Block, Body, Call, Expr, For, Kind};
 use crate::model::{Number, Span, Value};
 
 pub fn parse_body(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
+    parse_in_pieces(file, text).map_or_else(|| parse_whole(file, text), Ok)
+}
+
+fn parse_whole(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
     if let Some(offset) = too_wide(text) {
         return Err(Problem::at(
             file,
@@ -21,10 +25,6 @@ pub fn parse_body(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
             "has an object of more than 20,000 entries; write it as JSON",
         ));
     }
-    parse_in_pieces(file, text).map_or_else(|| parse_whole(file, text), Ok)
-}
-
-fn parse_whole(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
     // The parser's own message may name what it found.
     let parsed = parser::parse_body(text).map_err(|error| {
         let message = if error.message().contains("depth") {
@@ -54,6 +54,9 @@ fn parse_in_pieces(file: &Arc<Path>, text: &str) -> Option<Body> {
     let (mut whole, mut start) = (Body::default(), 0);
     while start < text.len() {
         let end = end_of_piece(start).unwrap_or(text.len());
+        if too_wide(&text[start..end]).is_some() {
+            return None;
+        }
         let parsed = parser::parse_body(&text[start..end]).ok()?;
         let piece = Source { text, start }.body(file, parsed);
         // An attribute that is set twice is an error, which shows only in the whole.
@@ -81,6 +84,9 @@ pub fn parse_template(text: &str) -> Option<Kind> {
 /// Where an object begins that the parser, which compares each key with all before it, would take minutes over.
 fn too_wide(text: &str) -> Option<usize> {
     const MOST_ENTRIES: usize = 20_000;
+    if text.len() <= MOST_ENTRIES {
+        return None;
+    }
     let mut open = Vec::new();
     let mut has_sign = false;
     for (offset, byte) in text.bytes().enumerate() {

@@ -1,10 +1,13 @@
 use std::fmt;
 
-use compact_str::{CompactString, ToCompactString, format_compact};
+use compact_str::{ToCompactString, format_compact};
+use ecow::{EcoString, eco_format};
 
 /// A decimal in its one canonical spelling, so that `1` equals `1.0` and IDs past 2^53 stay exact.
+///
+/// Its string is narrower than a text's, which lets a `Value` be no wider than a text.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Number(CompactString);
+pub struct Number(EcoString);
 
 /// Beyond this many zeros, a number keeps its exponent: `1e999999999` must not fill the memory.
 const MOST_ZEROS: i64 = 64;
@@ -32,14 +35,14 @@ impl Number {
         let point = digits.len() as i64 + scale;
         let zeros = |count: i64| "0".repeat(count as usize);
         Some(Self(if scale > MOST_ZEROS || point < -MOST_ZEROS {
-            format_compact!("{sign}{digits}e{scale}")
+            eco_format!("{sign}{digits}e{scale}")
         } else if scale >= 0 {
-            format_compact!("{sign}{digits}{}", zeros(scale))
+            eco_format!("{sign}{digits}{}", zeros(scale))
         } else if point > 0 {
             let (whole, fraction) = digits.split_at(point as usize);
-            format_compact!("{sign}{whole}.{fraction}")
+            eco_format!("{sign}{whole}.{fraction}")
         } else {
-            format_compact!("{sign}0.{}{digits}", zeros(-point))
+            eco_format!("{sign}0.{}{digits}", zeros(-point))
         }))
     }
 
@@ -55,13 +58,13 @@ impl Number {
 
 impl From<u64> for Number {
     fn from(number: u64) -> Self {
-        Self(number.to_compact_string())
+        Self::as_written(&number.to_compact_string())
     }
 }
 
 impl From<i64> for Number {
     fn from(number: i64) -> Self {
-        Self(number.to_compact_string())
+        Self::as_written(&number.to_compact_string())
     }
 }
 

@@ -316,3 +316,14 @@ impl<T: Into<Value>> From<Option<T>> for Value {
         value.map_or(Self::Null, Into::into)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Values are most of a run's memory.
+    #[test]
+    fn a_value_is_no_wider_than_its_text() {
+        assert_eq!(size_of::<Value>(), size_of::<CompactString>());
+    }
+}

@@ -400,7 +400,8 @@ pub(super) async fn receive(
     most_bytes: usize,
 ) -> Result<Answer, AttemptError> {
     let mut response = prepared.send().await?;
-    let mut body = Vec::new();
+    let announced = response.content_length().unwrap_or_default();
+    let mut body = Vec::with_capacity(most_bytes.min(announced as usize));
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > most_bytes {
             let reason = format!(

@@ -4,14 +4,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
 
 use super::{Address, AttributePath, Mode, Value};
 
 /// A resource block, evaluated for one instance.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Configured {
-    /// Without meta-arguments. Nested blocks of one type, `dynamic` ones included, are one list of maps.
-    pub arguments: BTreeMap<CompactString, Argument>,
+    /// By name, without meta-arguments. Nested blocks of one type, `dynamic` ones included, are one list of maps.
+    ///
+    /// A `BTreeMap` would keep room for eleven in each of many thousand instances.
+    pub arguments: IndexMap<CompactString, Argument, RandomState>,
     pub lifecycle: Lifecycle,
 }
 

@@ -30,7 +30,7 @@ pub struct State {
 
 impl State {
     /// Sorts objects into instances. A deposed object counts only where its instance has no other.
-    pub(super) fn of(objects: Vec<Resource>, json: &Json<'_>) -> Result<Self> {
+    pub(super) fn of(mut objects: Vec<Resource>, json: &Json<'_>) -> Result<Self> {
         let mut chosen: HashMap<&Address, usize> = HashMap::default();
         for (position, object) in objects.iter().enumerate() {
             let held = chosen.entry(&object.address).or_insert(position);
@@ -45,14 +45,12 @@ impl State {
         chosen
             .into_values()
             .for_each(|position| kept[position] = true);
-        let instances = objects
-            .into_iter()
-            .zip(kept)
-            .filter_map(|(object, kept)| kept.then_some(object));
-        let (resources, data) =
-            instances.partition(|instance| instance.address.mode == Mode::Managed);
+        let mut kept = kept.into_iter();
+        objects.retain(|_| kept.next() == Some(true));
+        let is_data = |instance: &mut Resource| instance.address.mode == Mode::Data;
+        let data = objects.extract_if(.., is_data).collect();
         Ok(Self {
-            resources,
+            resources: objects,
             data,
             ..Self::default()
         })
@@ -94,7 +92,8 @@ struct Block {
     name: CompactString,
     provider: Option<String>,
     #[serde(default)]
-    instances: Vec<StoredInstance>,
+    /// Not a `Vec`, which would keep room for four.
+    instances: Box<[StoredInstance]>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -142,9 +141,10 @@ pub(super) fn instance_key(key: &Value) -> Option<InstanceKey> {
 
 pub(super) fn read(json: &Json<'_>) -> Result<State> {
     let file: File = json.parse()?;
-    let mut objects = Vec::new();
+    let blocks = file.resources.unwrap_or_default();
+    let mut objects = Vec::with_capacity(blocks.iter().map(|it| it.instances.len()).sum());
     let mut opentofu = false;
-    for block in file.resources.into_iter().flatten() {
+    for block in blocks {
         let Some(mode) = block.mode.lasting() else {
             continue;
         };

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use compact_str::CompactString;
+use indexmap::IndexMap;
 
 use super::super::native;
 use super::super::syntax::{Access, Block, Body, Expr};
@@ -32,11 +33,13 @@ impl<'a> Evaluator<'a> {
             .body
             .block("lifecycle")
             .map(|lifecycle| self.lifecycle(&lifecycle.body, scope));
+        let mut arguments: IndexMap<_, _, _> = arguments
+            .into_iter()
+            .map(|(name, term)| (name, self.argument(&term)))
+            .collect();
+        arguments.sort_unstable_keys();
         Configured {
-            arguments: arguments
-                .into_iter()
-                .map(|(name, term)| (name, self.argument(&term)))
-                .collect(),
+            arguments,
             lifecycle: lifecycle.unwrap_or_default(),
         }
     }

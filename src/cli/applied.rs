@@ -20,8 +20,9 @@ use crate::terraform::Inputs;
 
 const EXAMPLES: &str = "\
 Examples:
-  tfaudit applied plan.bin                     after `terraform apply plan.bin`
-  tfaudit applied plan.json --history h.json   keep the file elsewhere";
+  tfaudit applied plan.bin      after `terraform apply plan.bin`
+  tfaudit applied plan.json --history h.json
+                                keep the file elsewhere";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]

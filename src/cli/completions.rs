@@ -8,8 +8,9 @@ use crate::error::Result;
 
 const EXAMPLES: &str = "\
 Examples:
-  tfaudit completions bash > ~/.local/share/bash-completion/completions/tfaudit
-  tfaudit completions zsh > ~/.zfunc/_tfaudit        with ~/.zfunc in your fpath
+  tfaudit completions bash \\
+    > ~/.local/share/bash-completion/completions/tfaudit
+  tfaudit completions zsh > ~/.zfunc/_tfaudit  # with ~/.zfunc in fpath
   tfaudit completions fish > ~/.config/fish/completions/tfaudit.fish
   tfaudit completions powershell >> $PROFILE";
 

@@ -10,8 +10,8 @@ use crate::report::manual;
 
 const EXAMPLES: &str = "\
 Examples:
-  tfaudit explain                  the rules, and the types that are read live
-  tfaudit explain hidden-destroy   a rule's cause, example, severity and remedy";
+  tfaudit explain                 the rules, and the types read live
+  tfaudit explain hidden-destroy  a rule's cause, severity and remedy";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]

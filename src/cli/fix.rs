@@ -20,12 +20,15 @@ use crate::terraform::RootModule;
 const MOST_REASONS: usize = 5;
 const EXAMPLES: &str = "\
 Examples:
-  tfaudit fix                               show the edits for the current folder
-  tfaudit fix --write                       make them
-  tfaudit fix --plan plan.json | git apply  the same for any provider's plan
+  tfaudit fix                   show the edits for the current folder
+  tfaudit fix --write           make them
+  tfaudit fix --plan plan.json | git apply
+                                the same for any provider's plan
 
 Exit codes:
-  0  done, or nothing to do    2  bad usage or input    3  the audit is incomplete";
+  0  done, or nothing to do
+  2  bad usage or input
+  3  the audit is incomplete";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]

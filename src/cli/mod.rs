@@ -27,12 +27,12 @@ const STACK_BYTES: usize = if cfg!(debug_assertions) {
 
 const EXAMPLES: &str = "\
 Examples:
-  tfaudit check                    audit this folder against the live APIs
+  tfaudit check                   audit this folder against the live APIs
   terraform show -json plan.bin | tfaudit check --plan - --offline
-                                   gate any provider's plan, with no credentials
+                                  gate any plan, with no credentials
   tfaudit show aws_instance.web --plan plan.bin
-                                   learn why a resource is replaced
-  tfaudit explain hidden-destroy   read about a rule
+                                  learn why a resource is replaced
+  tfaudit explain hidden-destroy  read about a rule
 
 Exit codes of check:
   0  nothing at or above --fail-on     2  bad usage or input

@@ -21,8 +21,10 @@ const MOST_NEAREST: usize = 3;
 
 const EXAMPLES: &str = "\
 Examples:
-  tfaudit show digitalocean_loadbalancer.web       its configuration, state and live values
-  tfaudit show aws_instance.web --plan plan.json   why it is replaced, and what dies with it
+  tfaudit show digitalocean_loadbalancer.web
+                                its configuration, state and live values
+  tfaudit show aws_instance.web --plan plan.json
+                                why it is replaced, and what dies with it
   tfaudit show 'module.app[\"eu\"].vcd_vapp.main' envs/prod";
 
 #[derive(Args)]

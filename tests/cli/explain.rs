@@ -138,6 +138,11 @@ fn each_command_gets_a_man_page() {
             .read("man/man1/tfaudit-check.1")
             .contains(r"\-\-fail\-on")
     );
+    assert!(
+        project
+            .read("man/man1/tfaudit-fix.1")
+            .contains(".SH EXAMPLES\n.nf\ntfaudit fix ")
+    );
     project
         .run("man taken")
         .exits(2)

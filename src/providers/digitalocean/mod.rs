@@ -19,6 +19,7 @@ mod spaces;
 mod tests;
 mod unmanaged;
 mod views;
+mod zones;
 
 use futures::FutureExt;
 use futures::future::join3;
@@ -26,6 +27,7 @@ use futures::future::join3;
 use self::api::Api;
 use self::kinds::Kind;
 use self::spaces::Spaces;
+use self::zones::Zones;
 use super::run::ProviderRun;
 use super::settings::Setting;
 use super::{Observations, Provider};
@@ -67,10 +69,13 @@ async fn observe<'a>(run: &'a ProviderRun<'a>) -> Observations {
         run.all_managed.is_some() || run.resources.iter().any(|it| Kind::of(it).is_some());
     let api = is_needed.then(|| connect(run).map(|client| Api::new(run, client)));
 
-    let observe_batch = async |batch, resources: &[&Resource]| {
+    let zones = Zones::of(run.resources);
+    let batch_of = |stored| (reading::Batch::of(stored), zones.holds(stored));
+    let observe_batch = async |(batch, follows_records), resources: &[&Resource]| {
         let all = |live: Live| vec![Observation::from(live); resources.len()];
         match (batch, &api) {
             (None, _) | (_, None) => spaces.observe(resources).await,
+            (Some(_), Some(Ok(_))) if follows_records => all(Live::Offline),
             (Some(batch), Some(Ok(api))) => reading::observe(api, batch, resources).await,
             (Some(_), Some(Err(failure))) => all(failure.clone().into()),
         }
@@ -83,12 +88,13 @@ async fn observe<'a>(run: &'a ProviderRun<'a>) -> Observations {
         }
     };
     let (mut observations, (), ()) = join3(
-        run.in_batches(reading::Batch::of, observe_batch),
+        run.in_batches(batch_of, observe_batch),
         list_objects,
         spaces.report_unmanaged(),
     )
     .await;
     if let Some(Ok(api)) = &api {
+        zones.observe(api, &mut observations).await;
         history::date_drift(api, &mut observations).await;
     }
     Ok(observations)

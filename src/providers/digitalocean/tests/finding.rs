@@ -162,6 +162,56 @@ async fn records_go_with_their_domain_and_droplets_not_with_their_listing() {
     assert_eq!(requests(&server).await, expected);
 }
 
+const ZONE_LISTING: &str = "/v2/domains/example.com/records";
+
+/// A domain and four of its records.
+fn zone() -> Vec<Resource> {
+    let domain = stored(
+        "domain",
+        value!({"id": "example.com", "name": "example.com"}),
+    );
+    let records = (1..=4).map(|id| stored("record", value!({"id": id, "domain": "example.com"})));
+    [domain].into_iter().chain(records).collect()
+}
+
+#[tokio::test]
+async fn a_domain_whose_records_are_found_takes_no_request() {
+    let server = MockServer::start().await;
+    let records = Vec::from_iter((1..=4).map(|id| value!({"id": id, "name": "www"})));
+    let page = value!({"domain_records": records, "meta": {"total": 4}});
+    serve(&server, ZONE_LISTING, page).await;
+    let observed = observe(&server, &zone()).await;
+    assert_eq!(
+        *found(&observed.observations[0]),
+        value!({"name": "example.com"})
+    );
+    assert_eq!(
+        requests(&server).await,
+        [format!("GET {ZONE_LISTING}?page=1&per_page=200")]
+    );
+}
+
+#[tokio::test]
+async fn a_domain_with_no_record_found_is_asked_for() {
+    let observe_domain = async |listing: ResponseTemplate, domain: ResponseTemplate| {
+        let server = MockServer::start().await;
+        get(ZONE_LISTING).respond_with(listing).mount(&server).await;
+        get("/v2/domains/example.com")
+            .respond_with(domain)
+            .mount(&server)
+            .await;
+        observe(&server, &zone()).await.observations.remove(0)
+    };
+    let (gone, forbidden) = (|| refusal(404, "not_found"), || refusal(403, "forbidden"));
+    let there = json(200, value!({"domain": {"name": "example.com"}}));
+    assert_eq!(observe_domain(gone(), gone()).await.live, Live::Missing);
+    assert!(unreadable(&observe_domain(forbidden(), forbidden()).await).contains("403"));
+    assert_eq!(
+        *found(&observe_domain(forbidden(), there).await),
+        value!({"name": "example.com"})
+    );
+}
+
 #[tokio::test]
 async fn a_404_for_a_list_whose_parent_answers_shows_nothing_gone() {
     let server = MockServer::start().await;

@@ -15,7 +15,7 @@ const PARSER_STACK_BYTES: usize = if cfg!(debug_assertions) {
     16 << 20
 };
 
-pub fn parser_thread() -> thread::Builder {
+fn parser_thread() -> thread::Builder {
     thread::Builder::new().stack_size(PARSER_STACK_BYTES)
 }
 

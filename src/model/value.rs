@@ -54,7 +54,7 @@ impl Map {
         /// Up to this many keys, a scan is faster, since most differ in length.
         const FEW: usize = 48;
         let position = match self.0.len() {
-            ..=FEW => self.0.iter().position(|(name, _)| name == key)?,
+            ..=FEW => self.0.iter().position(|(name, _)| is_same_key(name, key))?,
             _ => self
                 .0
                 .binary_search_by(|(name, _)| key_order(name, key))
@@ -72,6 +72,11 @@ impl<K: Into<CompactString>> FromIterator<(K, Value)> for Map {
             .collect();
         Self::of(entries)
     }
+}
+
+/// The length and the first byte mostly settle it, without a call.
+fn is_same_key(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.bytes().next() == b.bytes().next() && a == b
 }
 
 /// The order of texts. The first byte mostly settles it, without a call.

@@ -131,6 +131,9 @@ impl Contents {
         if let Some(refusal) = not_json(text) {
             return refuse(refusal);
         }
+        if let Some(state) = usual_state(&Json { name, text }) {
+            return Ok(Self::Clear(Document::State(state)));
+        }
         let (keys, end) = match DocumentKeys::of_first_value(text) {
             Ok(found) => found,
             Err(_) if has_conflict(text) => return refuse(CONFLICT),
@@ -153,6 +156,13 @@ impl Contents {
             Some(_) => refuse(TRAILER),
         }
     }
+}
+
+/// A whole state with resources, which begins as Terraform writes one, is spared the pass that finds its keys.
+fn usual_state(json: &Json<'_>) -> Option<State> {
+    let is_usual = json.text.starts_with("{\n  \"version\": 4,\n");
+    let state = is_usual.then(|| state::read(json))?.ok()?;
+    (!state.resources.is_empty()).then_some(state)
 }
 
 impl<'t> DocumentKeys<'t> {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::thread;
 
 use foldhash::HashSet;
 use semver::Version;
@@ -67,12 +66,7 @@ impl Inputs {
         plan_file: Option<&Path>,
     ) -> Result<Workspace> {
         let (folder, working_dir) = self.folders_of(path)?;
-        thread::scope(|scope| {
-            // The configuration is parsed while the state is read, or else later.
-            if self.config != ConfigChoice::Without {
-                _ = parallel::parser_thread()
-                    .spawn_scoped(scope, || reader.configuration(&folder, false));
-            }
+        let read = || {
             if plan_file == Some(path) {
                 let mut workspace = self.argument(reader, path, false)?;
                 return workspace
@@ -94,7 +88,13 @@ impl Inputs {
             }
             workspace.plan = workspace.plan.or(plan);
             Ok(workspace)
-        })
+        };
+        if self.config == ConfigChoice::Without {
+            return read();
+        }
+        // The reader keeps the configuration. It is mostly the slower of the two, and so starts first.
+        let (workspace, _) = parallel::join(read, || reader.configuration(&folder, false));
+        workspace
     }
 
     fn several_arguments(

@@ -320,12 +320,10 @@ impl RootModule {
                 .map(|resource| resource.address.block())
                 .collect(),
         };
-        let declared = blocks
-            .iter()
-            .filter(|block| configuration.declares(block))
-            .count();
+        let half = blocks.len().div_ceil(2);
+        let declared = blocks.iter().filter(|block| configuration.declares(block));
         let is_moved = |resource: &Resource| configuration.moves_or_removes(&resource.address);
-        declared * 2 >= blocks.len()
+        declared.take(half).count() == half
             || !configuration.is_complete()
             || self.resources.iter().any(is_moved)
     }

@@ -159,6 +159,7 @@ fn what_cannot_be_read_whole_is_refused() {
         "[command]terraform state pull\n{}\n::debug::exitcode: 0\n",
         tag()
     );
+    let as_terraform_writes = tag().replacen('{', "{\n  \"version\": 4,\n", 1);
     let latin = tag().replace("web", "caf?");
     let latin = latin
         .bytes()
@@ -166,6 +167,10 @@ fn what_cannot_be_read_whole_is_refused() {
     for (contents, words) in [
         (latin.collect(), "is not UTF-8"),
         (tag().repeat(2).into_bytes(), "a second document"),
+        (
+            as_terraform_writes.repeat(2).into_bytes(),
+            "a second document",
+        ),
         (wrapped.repeat(2).into_bytes(), "a second document"),
         (format!("{wrapped}Done.").into_bytes(), "goes on after"),
         (

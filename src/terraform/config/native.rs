@@ -44,7 +44,7 @@ fn parse_whole(file: &Arc<Path>, text: &str) -> Result<Body, Problem> {
 /// The parser's tree is many times the size of its text, so a long file of blocks is parsed a piece at a time.
 /// `None` where it has to be parsed whole. A cut inside a block, a heredoc or a comment leaves a piece that is invalid.
 fn parse_in_pieces(file: &Arc<Path>, text: &str) -> Option<Body> {
-    const PIECE_BYTES: usize = 8 << 10;
+    const PIECE_BYTES: usize = 2 << 10;
     const BLOCK_END: &str = "\n}\n";
     let end_of_piece = |start: usize| {
         let least = text.ceil_char_boundary(start + PIECE_BYTES);

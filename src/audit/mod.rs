@@ -1,5 +1,6 @@
 //! The pipeline: read the files, observe live, predict the next plan, judge it, and apply the policy.
 
+mod ask;
 mod coverage;
 mod focus;
 mod history;

@@ -1,4 +1,4 @@
-//! Finds each resource's provider block, and asks the APIs, or a snapshot, about all root modules at once.
+//! Finds each resource's provider block, and takes what is live from the APIs or from a snapshot.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,20 +8,19 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
+use super::ask::Questions;
 use super::{LoadedSettings, Options, Targets};
-use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::files;
 use crate::model::{
     Account, Connection, Context, Live, LiveInstance, ProviderBlock, ProviderRef, Remark,
     UnmanagedObject, Value,
 };
-use crate::predict::{self, Provisional};
-use crate::providers::{self, Group};
+use crate::predict::Provisional;
 use crate::snapshot::Snapshot;
 use crate::terraform::config::Evaluator;
 use crate::terraform::{Plan, RootModule, Stored};
-use crate::{parallel, quirks};
+use crate::{providers, quirks};
 
 #[derive(Clone)]
 pub enum LiveSource {
@@ -47,7 +46,7 @@ pub struct LiveResults {
 }
 
 /// The resources to ask about under one provider configuration, by root module and position.
-type Wanted<'s> = IndexMap<(&'s str, ProviderBlock, KeyFiles), Vec<(usize, usize)>>;
+pub(super) type Wanted<'s> = IndexMap<(&'s str, ProviderBlock, KeyFiles), Vec<(usize, usize)>>;
 /// The files that a provider block names. One relative path may mean another account in each folder.
 type KeyFiles = Vec<PathBuf>;
 
@@ -130,27 +129,14 @@ pub fn observe(
             &Snapshot::load(path)?,
         ),
         LiveSource::Apis(network) => {
-            let catalogs: Vec<_> = rules.iter().map(|rules| &rules.catalog).collect();
-            let unobserved = &live.live_instances;
-            let asking = || {
-                ask(
-                    root_modules,
-                    &catalogs,
-                    unobserved,
-                    &wanted,
-                    network,
-                    options,
-                )
+            let questions = Questions {
+                root_modules,
+                catalogs: rules.iter().map(|rules| &rules.catalog).collect(),
+                wanted: &wanted,
+                network,
+                options,
             };
-            let outcome = if wanted.is_empty() {
-                asking()
-            } else {
-                let meanwhile = || provisional(root_modules, &catalogs, unobserved);
-                let outcome;
-                (outcome, live.provisional) = parallel::join(asking, meanwhile);
-                outcome
-            };
-            live.add(&wanted, outcome?);
+            questions.answer_into(&mut live)?;
         }
     }
     Ok(live)
@@ -183,88 +169,7 @@ fn provider_block(
     }
 }
 
-/// Asks the APIs about the wanted resources.
-fn ask(
-    root_modules: &[RootModule],
-    catalogs: &[&Catalog],
-    unobserved: &[Vec<LiveInstance>],
-    wanted: &Wanted<'_>,
-    network: &providers::Options,
-    options: &Options,
-) -> Result<providers::Outcome> {
-    let all_managed: Vec<_> = root_modules
-        .iter()
-        .flat_map(|root_module| &root_module.resources)
-        .collect();
-    let drift_tests: Vec<_> = wanted
-        .values()
-        .map(|places| {
-            let (root_module, position) = places[0];
-            let context = Arc::clone(&unobserved[root_module][position].context);
-            predict::drift_test(catalogs[root_module], context)
-        })
-        .collect();
-    let groups =
-        wanted
-            .iter()
-            .zip(&drift_tests)
-            .map(|(((provider, block, _), places), has_drifted)| Group {
-                all_managed: options.unmanaged.then_some(&all_managed),
-                has_drifted,
-                provider,
-                block,
-                folders: places
-                    .iter()
-                    .map(|&(root_module, _)| root_modules[root_module].folder.path.as_path())
-                    .collect(),
-                resources: places
-                    .iter()
-                    .map(|&(root_module, position)| &root_modules[root_module].resources[position])
-                    .collect(),
-            });
-    providers::observe(&groups.collect::<Vec<_>>(), &options.environment, network)
-}
-
-fn provisional(
-    root_modules: &[RootModule],
-    catalogs: &[&Catalog],
-    unobserved: &[Vec<LiveInstance>],
-) -> HashMap<usize, Provisional> {
-    let of = |(index, root_module): (usize, _)| {
-        Some((
-            index,
-            Provisional::of(root_module, catalogs[index], &unobserved[index])?,
-        ))
-    };
-    root_modules.iter().enumerate().filter_map(of).collect()
-}
-
 impl LiveResults {
-    fn add(&mut self, wanted: &Wanted<'_>, outcome: providers::Outcome) {
-        self.requests = outcome.requests;
-        for (places, observed) in wanted.values().zip(outcome.groups) {
-            for (&(root_module, position), observation) in places.iter().zip(observed.observations)
-            {
-                self.live_instances[root_module][position].observation = observation;
-            }
-            for object in observed.unmanaged {
-                self.unmanaged.entry(object).or_insert(places[0].0);
-            }
-            self.failed_listings.extend(observed.failed_listings);
-            self.accounts.extend(
-                observed
-                    .account
-                    .filter(|account| !self.accounts.contains(account)),
-            );
-            let remarks: Vec<_> = observed
-                .remarks
-                .into_iter()
-                .filter(|it| !self.remarks.contains(it))
-                .collect();
-            self.remarks.extend(remarks);
-        }
-    }
-
     fn replay(
         &mut self,
         root_modules: &[RootModule],

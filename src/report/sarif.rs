@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 
 use super::text::printable;
@@ -16,6 +17,24 @@ const ESCAPED_IN_PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_')
     .remove(b'~');
+
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    runs: [Run<'a>; 1],
+    version: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    column_kind: &'static str,
+    invocations: Json,
+    #[serde(serialize_with = "results")]
+    results: &'a Report,
+    tool: Json,
+}
 
 pub fn render(report: &Report, allow_incomplete: bool) -> String {
     // GitHub discards the results of a failed run, and closes the alerts that a successful one lacks.
@@ -32,27 +51,30 @@ pub fn render(report: &Report, allow_incomplete: bool) -> String {
         .into_iter()
         .chain(remarks.iter().map(notification))
         .collect();
-    let mut log = json!({
-        "$schema": SCHEMA,
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": {
-                "name": "tfaudit",
-                "version": env!("CARGO_PKG_VERSION"),
-                "rules": Rule::value_variants().iter().copied().map(rule).collect::<Json>(),
-            } },
-            "columnKind": "unicodeCodePoints",
-            "invocations": [{
-                "executionSuccessful": !has_failed,
-                "toolExecutionNotifications": notifications,
-            }],
-        }],
-    });
-    // Moved in afterwards, since `json!` would copy them.
-    log["runs"][0]["results"] = fingerprint::numbered(&report.findings)
-        .map(|(finding, line_hash)| result(report, finding, &line_hash))
-        .collect();
-    json::print(&log)
+    let run = Run {
+        column_kind: "unicodeCodePoints",
+        invocations: json!([{
+            "executionSuccessful": !has_failed,
+            "toolExecutionNotifications": notifications,
+        }]),
+        results: report,
+        tool: json!({ "driver": {
+            "name": "tfaudit",
+            "version": env!("CARGO_PKG_VERSION"),
+            "rules": Rule::value_variants().iter().copied().map(rule).collect::<Json>(),
+        } }),
+    };
+    json::print(&Log {
+        schema: SCHEMA,
+        runs: [run],
+        version: "2.1.0",
+    })
+}
+
+/// One at a time, since each takes many times the memory of its text.
+fn results<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
+    let findings = fingerprint::numbered(&report.findings);
+    serializer.collect_seq(findings.map(|(finding, line_hash)| result(report, finding, &line_hash)))
 }
 
 fn rule(rule: Rule) -> Json {

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::memory;
 
 const MOST_BYTES: u64 = 1 << 30;
 
@@ -62,7 +63,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     if size > MOST_BYTES {
         return Err(too_large(&name));
     }
-    ensure_room(&name, size)?;
+    memory::ensure_room_for_file(&name, size)?;
     read_stream(&name, file, size)
 }
 
@@ -91,27 +92,6 @@ pub fn decode<'b>(name: &str, bytes: &'b [u8]) -> Result<Cow<'b, str>> {
         format_args!("is not UTF-8 text, from line {line} column {column}"),
         "save it as UTF-8; in PowerShell, write it with `Out-File -Encoding utf8`",
     ))
-}
-
-/// A failed allocation ends the process with no word of its cause, so the room for an audit is asked for first.
-fn ensure_room(name: &str, size: u64) -> Result<()> {
-    /// The bytes of memory that an audit takes for each byte of a state or a plan, at least.
-    const ROOM_PER_BYTE: u64 = 4;
-    let room = size * ROOM_PER_BYTE;
-    let mut probe = Vec::<u8>::new();
-    let reserved = probe.try_reserve_exact(room as usize);
-    // The optimiser would take an allocation that is never used to have succeeded.
-    drop(std::hint::black_box(probe));
-    reserved.map_err(|_| {
-        Error::new(
-            name,
-            format_args!(
-                "needs about {} MiB of memory, which is not at hand",
-                room.div_ceil(1 << 20)
-            ),
-            "raise the memory limit, or split the state",
-        )
-    })
 }
 
 fn unreadable(name: &str, cause: &io::Error) -> Error {

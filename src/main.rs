@@ -11,6 +11,7 @@ mod fix;
 mod graph;
 mod history;
 mod http;
+mod memory;
 mod model;
 mod parallel;
 mod phrase;

@@ -23,6 +23,7 @@ use crate::catalog::Catalog;
 use crate::changes::Changes;
 use crate::error::{Error, Result};
 use crate::history::Histories;
+use crate::memory;
 use crate::model::{Address, Finding, Pattern, Remark, Report, Rule, SkippedRoot, Source};
 use crate::policy::{self, Settings};
 use crate::predict::PredictedModule;
@@ -84,6 +85,7 @@ impl Audit {
     }
 
     pub fn of(mut root_modules: Vec<RootModule>, options: &Options) -> Result<Self> {
+        ensure_room(&root_modules)?;
         let targets = Targets::checked(&options.targets, &root_modules)?;
         let loaded_settings = loaded_settings(&root_modules, options)?;
         let histories = history::load(&mut root_modules, options)?;
@@ -206,6 +208,15 @@ impl Audit {
             policy::ignore(report, settings, sources, today, narrowed)
         });
     }
+}
+
+fn ensure_room(root_modules: &[RootModule]) -> Result<()> {
+    let size = |root_module: &RootModule| root_module.resources.len();
+    let configured = root_modules.iter().filter(|it| it.configuration.is_some());
+    memory::ensure_room_for_resources(
+        root_modules.iter().map(size).sum(),
+        configured.map(size).sum(),
+    )
 }
 
 fn rank(finding: &Finding) -> impl Ord {

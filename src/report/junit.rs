@@ -40,7 +40,7 @@ type Cases<'a> = IndexMap<(&'a str, String), Case<'a>>;
 pub fn render(report: &Report, fail_on: FailOn) -> String {
     let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     suite(&mut xml, report, &cases(report, fail_on)).expect("writing to memory cannot fail");
-    String::from_utf8_lossy(xml.get_ref()).into_owned() + "\n"
+    String::from_utf8(xml.into_inner()).expect("only text was written") + "\n"
 }
 
 fn cases(report: &Report, fail_on: FailOn) -> Cases<'_> {

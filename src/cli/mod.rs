@@ -11,6 +11,7 @@ mod output;
 mod output_files;
 mod show;
 
+use std::convert::Infallible;
 use std::process;
 use std::thread::{self, JoinHandle};
 
@@ -83,8 +84,7 @@ pub fn main() -> ! {
     let worker = thread::Builder::new()
         .stack_size(STACK_BYTES)
         .spawn(|| exit(run(cli.command)));
-    match worker.map(JoinHandle::<()>::join) {
-        Ok(Ok(())) => unreachable!("the worker ends the process"),
+    match worker.map(JoinHandle::<Infallible>::join) {
         Ok(Err(panic)) => std::panic::resume_unwind(panic),
         Err(cause) => exit(Err(Error::new(
             "tfaudit",

@@ -58,13 +58,13 @@ impl Number {
 
 impl From<u64> for Number {
     fn from(number: u64) -> Self {
-        Self::as_written(&number.to_compact_string())
+        Self(number.to_compact_string().as_str().into())
     }
 }
 
 impl From<i64> for Number {
     fn from(number: i64) -> Self {
-        Self::as_written(&number.to_compact_string())
+        Self(number.to_compact_string().as_str().into())
     }
 }
 

@@ -29,9 +29,9 @@ impl Provisional {
         catalog: &Catalog,
         unobserved: &[LiveInstance],
     ) -> Option<Self> {
-        root_module.configuration.as_ref()?;
+        let configuration = root_module.configuration.as_ref()?;
         let instances = super::instances(root_module, catalog, unobserved);
-        let evaluation = world::first_evaluation(root_module, &instances)?;
+        let evaluation = world::first_evaluation(root_module, configuration, &instances);
         let blocks = instances.iter().zip(&evaluation.blocks);
         let agreements = blocks.map(|(instance, block)| Agreement::of(instance, block));
         Some(Self {

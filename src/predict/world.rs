@@ -35,7 +35,6 @@ pub fn predictions<'a>(
     let addresses = declared_addresses(root_module, configuration, instances);
     let mut world = PredictedValues::new(root_module, instances, &addresses);
     for round in 1.. {
-        world.predictions.fill(OnceCell::new());
         let evaluation = match earlier.filter(|earlier| earlier.holds_in(&world)) {
             Some(earlier) => Cow::Borrowed(earlier),
             None => Cow::Owned(Evaluation::of(
@@ -72,6 +71,7 @@ pub fn predictions<'a>(
         {
             return (predictions, evaluation.problems.clone());
         }
+        world.predictions.fill(OnceCell::new());
     }
     unreachable!("the last round returns")
 }
@@ -79,17 +79,12 @@ pub fn predictions<'a>(
 /// The evaluation that [`predictions`] starts with.
 pub fn first_evaluation(
     root_module: &RootModule,
+    configuration: &Configuration,
     instances: &[Instance<'_>],
-) -> Option<Evaluation> {
-    let configuration = root_module.configuration.as_ref()?;
+) -> Evaluation {
     let addresses = declared_addresses(root_module, configuration, instances);
     let world = PredictedValues::new(root_module, instances, &addresses);
-    Some(Evaluation::of(
-        root_module,
-        configuration,
-        &addresses,
-        &world,
-    ))
+    Evaluation::of(root_module, configuration, &addresses, &world)
 }
 
 /// Each instance's address after the `moved` blocks, which a plan has followed already. An object stays where it is
